@@ -1,0 +1,7 @@
+"""Sentiment of what people say, from the words alone."""
+
+from mctn.errors import BundleError, DeviceError, InputError, MctnError
+from mctn.model import Model, load
+from mctn.prediction import Prediction
+
+__all__ = ["BundleError", "DeviceError", "InputError", "MctnError", "Model", "Prediction", "load"]

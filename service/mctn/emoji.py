@@ -1,0 +1,50 @@
+"""Emoji and emoticons, said in words that every model knows."""
+
+import re
+import unicodedata
+
+_EMOJI = {
+    "love it": "😍🥰😘😻❤♥💕💖💗💓💞💘💝💙💚💛💜🧡🤍🩷🫶❣💋😚😙",
+    "happy": "😀😃😄😁😊☺🙂😇🤗😺😸☻😌😉😜😝😛🤪😎🥹🌞",
+    "haha": "😂🤣😆😹😅🤭",
+    "awesome": "🤩🔥💯🎉🥳🎊🙌🏆🥇✨🌟💪🤘🚀🥂💃🕺",
+    "great": "👍👌👏🤙✌🤝⭐",
+    "delicious": "😋🤤",
+    "thanks": "🙏",
+    "furious": "😡🤬😠👿💢🖕😾",
+    "annoying": "🙄😒😤😑🤦😫😩😖😣🤡",
+    "sad": "😢😭😞😔☹🙁😿😥😓🥲😪",
+    "heartbroken": "💔",
+    "worried": "😟😰😨😱😧😦😬😕🫤🥴",
+    "disgusting": "🤮🤢💩",
+    "bad": "👎🗑🤕🤒",
+    "boring": "🥱😴",
+    "hmm": "🤔🧐🤨😐😶🤷👀",
+}
+_WORDS = {emoji: words for words, group in _EMOJI.items() for emoji in group}
+
+# Matched on lower-case text. The look-arounds keep times, ratios and labels ("note:do") out.
+_EMOTICONS = {
+    "heartbroken": r"</3",
+    "love it": r"<3+(?!\d)",
+    "furious": r">:-?\(+",
+    "sad": r"(?:[:=]'?-?[(\[]+|^\):$|\bt_t\b|;_;)(?!\w)",
+    "happy": r"(?:[:;=]'?-?[)\]]+|^\(:$|[:;=]-?[dp]+|\^_*\^)(?!\w)",
+    "haha": r"^xd+\b",
+    "annoying": r"(?::-?[/\\]|-_+-|>[._]<)(?![\w/\\])",
+}
+_EMOTICON = re.compile("|".join(f"({pattern})" for pattern in _EMOTICONS.values()))
+_EMOTICON_WORDS = list(_EMOTICONS)
+_PICTOGRAPH = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff]")
+
+
+def spell_out(text: str) -> str:
+    """Replace emoticons and emoji in lower-case text. Rarer emoji become their Unicode names."""
+    text = _EMOTICON.sub(lambda match: f" {_EMOTICON_WORDS[(match.lastindex or 1) - 1]} ", text)
+    return _PICTOGRAPH.sub(lambda match: f" {_name(match[0])} ", text)
+
+
+def _name(emoji: str) -> str:
+    if emoji in "♀♂":  # Only ever a modifier of the gesture before it.
+        return ""
+    return _WORDS.get(emoji) or unicodedata.name(emoji, "").lower()

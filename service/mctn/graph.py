@@ -1,0 +1,51 @@
+"""One ONNX graph, run on pieces of any number and length."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mctn.glove import GLOVE_WIDTH, Vectors
+from mctn.runtime import Device, open_session
+
+Piece = list[int] | Vectors
+
+# Padded tokens per call: what stays in a CPU's cache, and what fills a GPU.
+BATCH_TOKENS: dict[Device, int] = {"cpu": 512, "cuda": 16_384}
+
+
+class Graph:
+    def __init__(self, path: Path, device: Device, threads: int, *, batched: bool = True) -> None:
+        self._session = open_session(path, device, threads)
+        self._batch_tokens = BATCH_TOKENS[device] if batched else 0
+        self._input = self._session.get_inputs()[0].name
+        self._step_shape, self._dtype = (
+            ((GLOVE_WIDTH,), np.float32) if self._input == "vectors" else ((), np.int32)
+        )
+        # A device that fails does so here, before anyone is told that the model is ready.
+        self._run_batch([np.ones((2, *self._step_shape), self._dtype)])
+
+    def run(self, pieces: Sequence[Piece]) -> list[float]:
+        scores = [0.0] * len(pieces)
+        for batch in self._batches([len(piece) for piece in pieces]):
+            for index, score in zip(batch, self._run_batch([pieces[i] for i in batch]), strict=True):
+                scores[index] = score
+        return scores
+
+    def _batches(self, lengths: list[int]) -> Iterator[list[int]]:
+        """Indices grouped by like length, longest first. Never empty: that aborts the process."""
+        order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
+        start = 0
+        while start < len(order):
+            size = max(1, self._batch_tokens // lengths[order[start]])
+            yield order[start : start + size]
+            start += size
+
+    def _run_batch(self, pieces: Sequence[Any]) -> list[float]:
+        lengths = np.array([len(piece) for piece in pieces], np.int32)
+        padded = np.zeros((len(pieces), len(pieces[0]), *self._step_shape), self._dtype)
+        for row, piece in zip(padded, pieces, strict=True):
+            row[: len(piece)] = piece
+        (scores,) = self._session.run(["score"], {self._input: padded, "lengths": lengths})
+        return list(scores.tolist())

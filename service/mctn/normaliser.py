@@ -1,0 +1,91 @@
+"""Text as the words that were said, the same for every model.
+
+Letter case, punctuation, fillers and stutters depend on the transcriber more than on the
+speaker, so no model sees them.
+"""
+
+import html
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, chain
+
+from mctn.emoji import spell_out
+from mctn.spelling import respell
+
+FILLERS = frozenset(["um", "umm", "uhm", "uh", "uhh", "er", "erm", "ah", "hm", "hmm", "mm", "mhm"])
+PIECE_WORDS = 64
+
+_LONGEST_CACHED_CHUNK = 40
+_APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ`´\x92", "'") | {"*": None})
+_ACCENT = re.compile("[\u0300-\u036f]")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
+_MENTION = re.compile(r"^@\w+")
+_RATING = re.compile(r"(?<![\d/])(\d{1,2})/(5|10)(?![\d/])")
+_WORD = re.compile(r"^'(?:s|m|re|ve|ll|d)$|[^\W_]{1,30}(?:'[a-z]{1,5}\b)?")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+
+
+class Normaliser:
+    def __init__(self, lexicon: Sequence[str]) -> None:
+        """`lexicon` lists the known words, commonest first."""
+        self.ranks = {word: rank for rank, word in enumerate(lexicon)}
+        self._read_cached = lru_cache(maxsize=2**15)(self._read)
+
+    def words(self, text: str) -> list[str]:
+        spoken: list[str] = []
+        for chunk in text.split():
+            read = self._read_cached if len(chunk) <= _LONGEST_CACHED_CHUNK else self._read
+            spoken += read(chunk)
+        if not FILLERS.isdisjoint(spoken):
+            spoken = [word for word in spoken if word not in FILLERS] or spoken[:1]
+        if len(set(spoken)) == len(spoken):
+            return spoken
+        return [spoken[index] for index in without_repeats(spoken)]
+
+    def pieces(self, text: str) -> list[list[str]]:
+        """The words in runs short enough to score, cut at sentence ends where there are any."""
+        words = self.words(text)
+        if len(words) <= PIECE_WORDS:
+            return [words] if words else []
+        sentences = [self.words(sentence) for sentence in _SENTENCE_END.split(text)]
+        words = list(chain.from_iterable(sentences))
+        return [words[span] for span in spans(len(words), list(accumulate(map(len, sentences))))]
+
+    def _read(self, chunk: str) -> tuple[str, ...]:
+        """The words in one run of characters without spaces."""
+        chunk = html.unescape(chunk.lower()).translate(_APOSTROPHES)
+        chunk = _ACCENT.sub("", unicodedata.normalize("NFKD", chunk)).lower()
+        chunk = spell_out(_MENTION.sub("someone", _ADDRESS.sub(" link", chunk)))
+        chunk = _RATING.sub(r"\1 out of \2", chunk).replace("&", " and ")
+        return tuple(respell(word, self.ranks) for word in _WORD.findall(chunk))
+
+
+def without_repeats(words: Sequence[Hashable]) -> list[int]:
+    """The positions left when a word or a phrase of up to three, said again, counts once."""
+    kept: list[int] = []
+    said: list[Hashable] = []
+    for index, word in enumerate(words):
+        kept.append(index)
+        said.append(word)
+        if word in said[-4:-1]:
+            for size in (1, 2, 3):
+                if said[-size:] == said[-2 * size : -size]:
+                    del said[-size:], kept[-size:]
+                    break
+    return kept
+
+
+def spans(count: int, breaks: Sequence[int] = ()) -> Iterator[slice]:
+    """Cover `count` words in spans of at most PIECE_WORDS, ending on `breaks` where possible."""
+    start = 0
+    while count - start > PIECE_WORDS:
+        position = bisect_right(breaks, start + PIECE_WORDS)
+        end = breaks[position - 1] if position else start
+        if end <= start:
+            end = start + min(PIECE_WORDS, (count - start) // 2)
+        yield slice(start, end)
+        start = end
+    yield slice(start, count)

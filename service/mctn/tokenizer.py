@@ -1,0 +1,69 @@
+"""From normalised words to the token ids that a graph takes."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+import tokenizers
+
+UNKNOWN = 0
+MAX_TOKENS = 160
+
+_CLITIC = re.compile(r"(.+?)(n't|'[a-z]+)")
+_LOOSE_CLITIC = re.compile(r" (?=n't\b|'[a-z])")
+_SUFFIXES = frozenset(["s", "es", "d", "ed", "ing", "ly", "y", "er", "est", "ness", "ish"])
+
+
+class Tokenizer(Protocol):
+    def encode(self, words: Sequence[str]) -> list[list[int]]:
+        """The ids for some words: one list, or more if they exceed MAX_TOKENS."""
+
+
+class WordTokenizer:
+    """A word's id is its place in the lexicon, counted from one."""
+
+    def __init__(self, ranks: Mapping[str, int]) -> None:
+        self._ranks = ranks
+
+    def encode(self, words: Sequence[str]) -> list[list[int]]:
+        ranks = self._ranks
+        try:
+            return [[ranks[word] + 1 for word in words]]
+        except KeyError:
+            return [[ranks.get(part, -1) + 1 for word in words for part in self._parts(word)]]
+
+    def _parts(self, word: str) -> Sequence[str]:
+        """Read a missing word as known ones: "isn't", "glitchy", "bestever"."""
+        ranks = self._ranks
+        if word in ranks:
+            return (word,)
+        if clitic := _CLITIC.fullmatch(word):
+            return clitic.groups()
+        for cut in range(len(word) - 1, 3, -1):
+            stem, rest = word[:cut], word[cut:]
+            if stem in ranks and rest in _SUFFIXES:
+                return (stem,)
+            if stem in ranks and len(rest) > 3 and rest in ranks:
+                return (stem, rest)
+        if word.startswith("un") and len(word) > 6 and word[2:] in ranks:
+            return ("not", word[2:])
+        return (word,)
+
+
+class SubwordTokenizer:
+    """A pretrained transformer's tokenizer, from the text of its `tokenizer.json`."""
+
+    def __init__(self, definition: str) -> None:
+        self._tokenizer = tokenizers.Tokenizer.from_str(definition)
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+
+    def encode(self, words: Sequence[str]) -> list[list[int]]:
+        # The leading space makes byte-level vocabularies read the first word like any other.
+        text = _LOOSE_CLITIC.sub("", " " + " ".join(words))
+        ids: list[int] = self._tokenizer.encode(text).ids
+        if len(ids) <= MAX_TOKENS:
+            return [ids]
+        first, *inner, last = ids
+        size = MAX_TOKENS - 2
+        return [[first, *inner[at : at + size], last] for at in range(0, len(inner), size)]
