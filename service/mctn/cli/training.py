@@ -1,0 +1,103 @@
+"""The commands that need the `train` extra. Only they import it, and only when run."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from mctn.errors import MctnError
+
+
+def add_commands(commands: Any) -> None:
+    train = _add(commands, "train", _train, "train a model from a recipe, or resume its run")
+    train.add_argument("recipe", metavar="RECIPE", help="a TOML file, or a packaged recipe's name")
+    train.add_argument("--data", type=Path, required=True, help="the corpora, or a labelled table")
+    train.add_argument("--out", type=Path, required=True, metavar="RUN")
+    train.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change the recipe"
+    )
+    train.add_argument(
+        "--teacher",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="BUNDLE",
+        help="where to find a teacher that the recipe names",
+    )
+
+    export = _add(commands, "export", _export, "write a bundle from a run or a shipped model")
+    export.add_argument("source", metavar="RUN", help="a finished run, or `large`")
+    export.add_argument("--out", type=Path, required=True, metavar="BUNDLE")
+    export.add_argument(
+        "--adapter", action="store_true", help="write only the adapter, to be merged by its user"
+    )
+
+    evaluate = _add(commands, "evaluate", _evaluate, "score a model on a labelled table")
+    evaluate.add_argument("model", metavar="NAME_OR_DIR")
+    evaluate.add_argument("--file", type=Path, required=True, metavar="LABELLED")
+    evaluate.add_argument(
+        "--split",
+        choices=["train", "valid", "test", "all"],
+        help="where the table has a split column (default: test)",
+    )
+    evaluate.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
+    evaluate.add_argument("--json", action="store_true")
+
+
+def _add(
+    commands: Any, name: str, run: Callable[[argparse.Namespace], None], summary: str
+) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(run=partial(with_train_extra, run))
+    return parser
+
+
+def with_train_extra(
+    run: Callable[[argparse.Namespace], None], options: argparse.Namespace
+) -> None:
+    try:
+        run(options)
+    except ModuleNotFoundError as error:
+        raise MctnError(
+            "no_train_extra",
+            f"This command needs {error.name}. Install mctn with the `train` extra "
+            "(pip install '.[cpu,train]' in a clone).",
+        ) from None
+
+
+def _train(options: argparse.Namespace) -> None:
+    from mctn_training.recipe import read_recipe
+    from mctn_training.train import train
+
+    recipe = read_recipe(options.recipe, options.set)
+    _print_figures(train(recipe, options.data, options.out, options.teacher).scores)
+    print(f"Trained {recipe.name}. Next: mctn export {options.out} --out BUNDLE")
+
+
+def _export(options: argparse.Namespace) -> None:
+    from mctn_training.export import export, export_adapter
+
+    (export_adapter if options.adapter else export)(options.source, options.out)
+    print(f"Wrote {options.out}")
+
+
+def _evaluate(options: argparse.Namespace) -> None:
+    import json
+
+    from mctn.cpus import available_cpus
+    from mctn.model import load
+    from mctn_training.evaluate import evaluate_file
+
+    model = load(options.model, options.device, available_cpus())
+    figures = evaluate_file(model, options.file, options.split)
+    if options.json:
+        print(json.dumps(figures))
+    else:
+        _print_figures(figures)
+
+
+def _print_figures(figures: dict[str, float]) -> None:
+    width = max(map(len, figures), default=0)
+    for name, value in figures.items():
+        print(f"{name:<{width}}  {round(value, 4)}")

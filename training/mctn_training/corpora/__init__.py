@@ -1,0 +1,48 @@
+"""Corpora by name. Any other name is a pattern for the user's own labelled tables."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from pathlib import Path
+
+from mctn_training.corpora import composed, public, written
+from mctn_training.errors import TrainingError
+from mctn_training.rows import Row
+
+PUBLIC: dict[str, Callable[[Path], Iterable[Row]]] = {
+    "mosi": public.mosi,
+    "mosei": public.mosei,
+    "meld": public.meld,
+    "sst": public.sst,
+    "dynasent": public.dynasent,
+    "slue": public.slue,
+    **{name: partial(public.labelled, name) for name in ("goemotions", "cebab", "xed")},
+}
+_READERS: dict[str, Callable[[Path], Iterable[Row]]] = {
+    **PUBLIC,
+    "sst-phrases": public.sst_phrases,
+    **{name: partial(public.unlabelled, name) for name in ("ami", "icsi", "ccpe")},
+    "written": lambda _: written.written(),
+    "composed": lambda data: composed.composed(
+        [row for name in composed.SOURCES for row in read_corpus(name, data)]
+    ),
+}
+
+
+@cache
+def read_corpus(name: str, data: Path) -> list[Row]:
+    """Every split of a corpus. The rows are shared between callers: copy before changing one."""
+    if name in _READERS:
+        try:
+            return list(_READERS[name](data))
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise TrainingError(f"The corpus {name} needs the file {error.filename}.") from None
+    from mctn_training.corpora.own import read_labelled
+
+    paths = [data] if data.is_file() else sorted(data.glob(name))
+    if not paths:
+        raise TrainingError(f"{name} is not a known corpus, and matches no file in {data}.")
+    return [row for path in paths for row in read_labelled(path)]
+
+
+def is_own(name: str) -> bool:
+    return name not in _READERS

@@ -1,0 +1,79 @@
+"""Hierarchical MCTN (Pham et al.): a scorer that is exported, and translators that are not."""
+
+from collections.abc import Mapping, Sequence
+
+from torch import Tensor, nn
+
+from mctn_training.networks.recurrent import Encoder, Head
+from mctn_training.networks.sequences import Sequences
+from mctn_training.networks.sources import TransformerSource, Weights, WordSource, under
+from mctn_training.networks.translation import Decoder, translation_error
+from mctn_training.recipe import NetworkSettings
+
+
+class Scorer(nn.Module):
+    """The source, both encoders and the head. Whatever `weights` lacks starts at random."""
+
+    def __init__(self, settings: NetworkSettings, weights: Weights) -> None:
+        super().__init__()
+        source = TransformerSource if settings.transformer else WordSource
+        self.source = source(under("source.", weights), settings)
+        self.first = Encoder(settings.width, settings.dropout)
+        self.second = Encoder(settings.width, settings.dropout)
+        self.head = Head(settings.width, settings.head_width, settings.dropout)
+        self.load_state_dict(weights, strict=False)
+
+    def stages(self, inputs: Sequences) -> tuple[Sequences, Sequences, Sequences]:
+        source = self.source(inputs)
+        first = self.first(source)
+        return source, first, self.second(first)
+
+    def forward(self, inputs: Sequences) -> Tensor:
+        scores: Tensor = self.head(self.stages(inputs)[-1])
+        return scores
+
+
+class Translators(nn.Module):
+    """Source to first target and back through one seq2seq, then its states to the second target."""
+
+    def __init__(self, width: int, targets: Sequence[str], widths: Mapping[str, int]) -> None:
+        super().__init__()
+        self.targets = targets
+        self.first_decoder = Decoder(width)
+        self.second_decoder = Decoder(width)
+        self.to_source = nn.Linear(width, width)
+        self.to_target = nn.ModuleDict(
+            {name: nn.Linear(width, size) for name, size in widths.items()}
+        )
+        self.from_target = nn.Linear(widths.get(targets[0], 1), width)
+
+    def forward(
+        self, encoder: Encoder, stages: Sequence[Sequences], features: Mapping[str, Sequences]
+    ) -> dict[str, Tensor]:
+        """Each loss, over the rows that have its target. `encoder` is the scorer's first."""
+        source, first, second = stages
+        first_name, second_name = self.targets
+        losses = {}
+        if first_name in features:
+            rows = features[first_name].lengths > 0
+            target, source = features[first_name].select(rows), source.select(rows)
+            there = self._translate(self.first_decoder, first.select(rows), first_name, target)
+            losses["translation"] = translation_error(there, target)
+            back = self.first_decoder(
+                encoder(target.holding(self.from_target(there))), source.lengths
+            )
+            # Detached, or the source could collapse to whatever is easiest to rebuild.
+            original = source.holding(source.values.detach())
+            losses["cycle"] = translation_error(self.to_source(back.values), original)
+        if second_name in features:
+            rows = features[second_name].lengths > 0
+            target = features[second_name].select(rows)
+            there = self._translate(self.second_decoder, second.select(rows), second_name, target)
+            losses["second_translation"] = translation_error(there, target)
+        return losses
+
+    def _translate(
+        self, decoder: Decoder, encoded: Sequences, name: str, like: Sequences
+    ) -> Tensor:
+        predicted: Tensor = self.to_target[name](decoder(encoded, like.lengths).values)
+        return predicted

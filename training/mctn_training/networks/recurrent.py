@@ -1,0 +1,55 @@
+"""The recurrent layers that are exported: encoders and the prediction head."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from mctn_training.networks.sequences import Sequences
+
+
+def run_recurrent(rnn: nn.RNNBase, inputs: Sequences) -> Tensor:
+    """Every step's state. Packing keeps padding out of the backward direction."""
+    lengths = inputs.lengths.cpu()
+    steps = inputs.values.shape[1]
+    if int(lengths.min()) == steps:
+        unpadded: Tensor = rnn(inputs.values)[0]
+        return unpadded
+    packed = pack_padded_sequence(inputs.values, lengths, batch_first=True, enforce_sorted=False)
+    return pad_packed_sequence(rnn(packed)[0], batch_first=True, total_length=steps)[0]
+
+
+def attend(weights: Tensor, states: Sequences) -> Tensor:
+    """The mean of the real steps, under the softmax of `weights` (rows x steps)."""
+    shares = weights.masked_fill(~states.mask, -torch.inf).softmax(dim=1)
+    return (shares[..., None] * states.values).sum(dim=1)
+
+
+class Encoder(nn.Module):
+    """Bidirectional, with both directions added to the input."""
+
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(dropout)
+        self.rnn = nn.GRU(width, width, batch_first=True, bidirectional=True)
+
+    def forward(self, inputs: Sequences) -> Sequences:
+        states = run_recurrent(self.rnn, inputs.holding(self.dropout(inputs.values)))
+        forward, backward = states.chunk(2, dim=-1)
+        return inputs.holding(inputs.values + forward + backward)
+
+
+class Head(nn.Module):
+    """A recurrent layer, attention pooling and a score."""
+
+    def __init__(self, width: int, head_width: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(dropout)
+        self.rnn = nn.GRU(width, head_width, batch_first=True)
+        self.attention = nn.Linear(head_width, 1)
+        self.output = nn.Linear(head_width, 1)
+
+    def forward(self, joint: Sequences) -> Tensor:
+        states = run_recurrent(self.rnn, joint.holding(self.dropout(joint.values)))
+        pooled = attend(self.attention(states)[..., 0], joint.holding(states))
+        scores: Tensor = self.output(pooled)[:, 0]
+        return scores

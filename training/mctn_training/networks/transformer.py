@@ -1,0 +1,95 @@
+"""A BERT-style encoder, which covers MiniLM and RoBERTa, with optional low-rank adapters."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from mctn_training.networks.sequences import Sequences
+from mctn_training.recipe import TransformerSettings
+
+ADAPTER_GAIN = 2.0
+
+
+class Adapted(nn.Linear):
+    """A linear layer that can learn a low-rank change in place of its own weights."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, outputs, device="meta")
+        self.adapted = False
+
+    def adapt(self, rank: int) -> None:
+        self.adapted = True
+        self.down = nn.Parameter(torch.randn(rank, self.in_features) / self.in_features**0.5)
+        self.up = nn.Parameter(torch.zeros(self.out_features, rank))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        outputs = super().forward(inputs)
+        if not self.adapted:
+            return outputs
+        return outputs + functional.linear(
+            functional.linear(inputs, self.down) * ADAPTER_GAIN, self.up
+        )
+
+
+class Layer(nn.Module):
+    def __init__(self, width: int, inner: int, settings: TransformerSettings) -> None:
+        super().__init__()
+        self.heads = settings.heads
+        self.dropout = nn.Dropout(settings.dropout)
+        self.qkv = Adapted(width, 3 * width)
+        self.mix = Adapted(width, width)
+        self.mix_norm = nn.LayerNorm(width)
+        self.expand = Adapted(width, inner)
+        self.contract = Adapted(inner, width)
+        self.contract_norm = nn.LayerNorm(width)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        query, key, value = (
+            self.qkv(states).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        )
+        attended = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+        states = self.mix_norm(states + self.dropout(self.mix(attended.transpose(1, 2).flatten(2))))
+        change = self.contract(functional.gelu(self.expand(states)))
+        states = self.contract_norm(states + self.dropout(change))
+        return states
+
+
+class Transformer(nn.Module):
+    """Takes its sizes and its weights from `weights`. The token table never trains."""
+
+    def __init__(self, weights: Mapping[str, Tensor], settings: TransformerSettings) -> None:
+        super().__init__()
+        inner, self.width = weights["layers.0.expand.weight"].shape
+        self.tokens = nn.Parameter(weights["tokens"])
+        self.positions = nn.Parameter(weights["positions"])
+        self.norm = nn.LayerNorm(self.width)
+        self.layers = nn.ModuleList(
+            Layer(self.width, inner, settings) for _ in range(settings.layers)
+        )
+        self.load_state_dict({name: weights[name] for name in self.state_dict()}, assign=True)
+        self.requires_grad_(not settings.adapter_layers)
+        self.tokens.requires_grad_(False)
+        for layer in self.layers[settings.layers - settings.adapter_layers :]:
+            for linear in (layer.qkv, layer.mix, layer.expand, layer.contract):
+                linear.adapt(settings.adapter_rank)
+
+    def forward(self, ids: Sequences) -> Tensor:
+        steps = ids.values.shape[1]
+        states: Tensor = self.norm(self.tokens[ids.values] + self.positions[:steps])
+        mask = ids.mask
+        for layer in self.layers:
+            states = layer(states, mask)
+        return states
+
+
+def merge_adapters(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The same function, as plain weights."""
+    merged = dict(weights)
+    for name in weights:
+        if name.endswith(".up"):
+            layer = name.removesuffix(".up")
+            change = merged.pop(name) @ merged.pop(f"{layer}.down")
+            merged[f"{layer}.weight"] = merged[f"{layer}.weight"] + ADAPTER_GAIN * change
+    return merged

@@ -1,0 +1,56 @@
+"""Pretrained transformers from Hugging Face, checked and put under this project's names."""
+
+from pathlib import Path
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+from torch import Tensor
+
+from mctn.bundle import checksum
+from mctn.tokenizer import MAX_TOKENS
+from mctn_training.errors import TrainingError
+from mctn_training.recipe import TransformerSettings
+
+_LAYER_PARTS = {
+    "qkv": ["attention.self.query", "attention.self.key", "attention.self.value"],
+    "mix": ["attention.output.dense"],
+    "mix_norm": ["attention.output.LayerNorm"],
+    "expand": ["intermediate.dense"],
+    "contract": ["output.dense"],
+    "contract_norm": ["output.LayerNorm"],
+}
+
+
+def fetch(settings: TransformerSettings, file: str) -> Path:
+    """A file from the repository, which may also be a local folder."""
+    path = Path(settings.repository) / file
+    if not path.is_file():
+        try:
+            path = Path(hf_hub_download(settings.repository, file))
+        except Exception as error:  # The hub's errors and its HTTP client's share no base.
+            raise TrainingError(
+                f"Could not fetch {file} of {settings.repository}: {error}"
+            ) from None
+    if checksum(path) != settings.sha256.get(file):
+        raise TrainingError(f"{path} does not have the SHA-256 that the recipe expects.")
+    return path
+
+
+def pretrained_weights(settings: TransformerSettings) -> dict[str, Tensor]:
+    stored = load_file(fetch(settings, "model.safetensors"))
+    # RoBERTa counts positions from 2.
+    first = 2 if any(name.startswith("roberta.") for name in stored) else 0
+    stored = {n.removeprefix("roberta.").removeprefix("bert."): w for n, w in stored.items()}
+    positions = stored["embeddings.position_embeddings.weight"][first : first + MAX_TOKENS]
+    weights = {
+        "tokens": stored["embeddings.word_embeddings.weight"],
+        "positions": positions + stored["embeddings.token_type_embeddings.weight"][0],
+    }
+    for kind in ("weight", "bias"):
+        weights[f"norm.{kind}"] = stored[f"embeddings.LayerNorm.{kind}"]
+        for layer in range(settings.layers):
+            for name, parts in _LAYER_PARTS.items():
+                tensors = [stored[f"encoder.layer.{layer}.{part}.{kind}"] for part in parts]
+                weights[f"layers.{layer}.{name}.{kind}"] = torch.cat(tensors)
+    return {f"source.transformer.{name}": weight for name, weight in weights.items()}

@@ -1,0 +1,110 @@
+"""A recipe: everything about a training run but where its data and output are."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from mctn_training.errors import TrainingError
+
+RECIPES = Path(__file__).parent / "recipes"
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class TransformerSettings(Settings):
+    repository: str
+    sha256: dict[str, str]
+    heads: PositiveInt
+    layers: PositiveInt
+    adapter_layers: int = 0
+    adapter_rank: PositiveInt = 16
+    dropout: float = 0.0
+
+
+class NetworkSettings(Settings):
+    """With no `transformer`, the source is GloVe through a per-word MLP."""
+
+    transformer: TransformerSettings | None = None
+    word_width: PositiveInt = 256
+    width: PositiveInt = 64
+    head_width: PositiveInt = 32
+    dropout: float = 0.1
+
+
+class CorpusSettings(Settings):
+    name: str
+    pool: PositiveInt | None = None
+    rows: PositiveInt | None = None
+    max_words: PositiveInt | None = None
+    weight: float = 1.0
+    scale: float = 1.0
+    teacher: str | None = None
+    validation: bool = True
+
+
+class Optimisation(Settings):
+    epochs: PositiveInt = 3
+    batch_size: PositiveInt = 32
+    learning_rate: PositiveFloat = 1e-3
+    transformer_learning_rate: PositiveFloat = 5e-5
+    weight_decay: float = 0.01
+    warmup: float = Field(0.06, ge=0, lt=1)
+    decay: bool = True
+    patience: PositiveInt = 3
+    checkpoint_seconds: float = 60
+    # A loss that is not named here has weight 1.
+    losses: dict[str, float] = {"translation": 0.1, "cycle": 0.1, "second_translation": 0.1}
+
+
+class Recipe(Settings):
+    name: str = Field(pattern=r"^[A-Za-z0-9][\w.-]*$")
+    seed: int = 0
+    start: str | None = None
+    glove: str = "glove/glove.840B.300d.subset.txt.gz"
+    targets: tuple[str, str] = ("video", "audio")
+    augment: bool = True
+    validation_rows: PositiveInt = 1000
+    network: NetworkSettings = NetworkSettings()
+    optimisation: Optimisation = Optimisation()
+    corpus: list[CorpusSettings] = Field(min_length=1)
+
+
+def read_recipe(name_or_path: str | Path, changes: Iterable[str] = ()) -> Recipe:
+    """Read a packaged recipe by name, or a TOML file. Each change is a line of TOML."""
+    path = Path(name_or_path)
+    if not path.is_file():
+        path = RECIPES / f"{name_or_path}.toml"
+    if not path.is_file():
+        names = ", ".join(sorted(recipe.stem for recipe in RECIPES.glob("*.toml")))
+        raise TrainingError(f"{name_or_path} is not a file or a packaged recipe ({names}).")
+    try:
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        for change in changes:
+            _merge(content, _parse_change(change))
+        return Recipe.model_validate(content)
+    except tomllib.TOMLDecodeError as error:
+        raise TrainingError(f"The recipe {path} is not valid TOML: {error}") from None
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise TrainingError(f"The recipe {path} is not valid. {'; '.join(faults)}") from None
+
+
+def _parse_change(change: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(change)
+    except tomllib.TOMLDecodeError:  # The shell has taken the quotes off a string.
+        key, _, value = change.partition("=")
+        return tomllib.loads(f"{key} = '{value}'")
+
+
+def _merge(content: dict[str, Any], change: dict[str, Any]) -> None:
+    for key, value in change.items():
+        if isinstance(value, dict) and isinstance(content.get(key), dict):
+            _merge(content[key], value)
+        else:
+            content[key] = value

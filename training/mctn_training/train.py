@@ -1,0 +1,152 @@
+"""`mctn train`: from a recipe and data to a run folder."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from statistics import mean
+
+import torch
+from torch import Tensor
+
+import mctn
+from mctn.bundle import Bundle
+from mctn_training.artefact import RUN_MODEL, Artefact
+from mctn_training.batches import Collator, by_length, standardisers
+from mctn_training.calibration import calibrate
+from mctn_training.errors import TrainingError
+from mctn_training.files import replacing
+from mctn_training.loop import Epoch, fit, training_device
+from mctn_training.metrics import correlation
+from mctn_training.mixture import Mixture
+from mctn_training.networks.mctn import Scorer, Translators
+from mctn_training.networks.objective import Objective
+from mctn_training.recipe import Recipe
+from mctn_training.rows import Row
+from mctn_training.teacher import teacher_scores
+
+_TRANSLATION_LOSSES = ("translation", "cycle", "second_translation")
+
+
+def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) -> Artefact:
+    """Train, or go on from the run's checkpoint. Teachers' scores are cached beside the run."""
+    torch.manual_seed(recipe.seed)
+    start = Artefact.starting(recipe, data).complete()
+    normaliser, tokenizer = start.text_readers()
+    mixture = Mixture(recipe, data, normaliser, partial(_teach, tuple(teachers), run.parent))
+    _claim(run, recipe)
+    scales = standardisers([row for pool in mixture.pools for row in pool], recipe.targets)
+    translators = None
+    scorer = start.scorer()
+    if scales and any(recipe.optimisation.losses.get(name, 1) for name in _TRANSLATION_LOSSES):
+        widths = {name: scale.width for name, scale in scales.items()}
+        translators = Translators(start.recipe.network.width, recipe.targets, widths)
+    collate = Collator(normaliser, tokenizer, scales, training_device())
+    objective = Objective(scorer, translators, [corpus.weight for corpus in recipe.corpus])
+    objective.to(collate.device)
+
+    def epochs(number: int) -> Epoch:
+        rows = mixture.epoch(number)
+        lengths = [len(normaliser.words(row.text)) for row in rows]
+        batches = by_length(lengths, recipe.optimisation.batch_size)
+        rng = random.Random(f"{recipe.seed} {number}")
+        rng.shuffle(batches)
+        rngs = [random.Random(rng.random()) if recipe.augment else None for _ in batches]
+        return [
+            partial(collate, [rows[index] for index in batch], batch_rng)
+            for batch, batch_rng in zip(batches, rngs, strict=True)
+        ]
+
+    def validate() -> float:
+        return mean(_correlations(mixture, _predict(scorer, collate, mixture)).values())
+
+    # With one epoch there is nothing to choose between.
+    choosing = mixture.validation and recipe.optimisation.epochs > 1
+    checkpoint = run / "checkpoint.pt"
+    fit(
+        objective,
+        epochs,
+        validate if choosing else None,
+        recipe.optimisation,
+        recipe.seed,
+        checkpoint,
+    )
+    trained = _measured(start, mixture, _predict(scorer, collate, mixture))
+    trained = _holding(trained, scorer)
+    with replacing(run / RUN_MODEL) as folder:
+        trained.write(folder)
+        trained.seal(folder)
+    return trained
+
+
+def _claim(run: Path, recipe: Recipe) -> None:
+    record = run / "recipe.json"
+    if record.exists():
+        if Recipe.model_validate_json(record.read_bytes()) != recipe:
+            raise TrainingError(f"{run} holds a run of another recipe. Choose a new folder.")
+    elif run.exists() and any(run.iterdir()):
+        raise TrainingError(f"{run} is not empty, and is not a run. Choose a new folder.")
+    with replacing(record) as temporary:
+        temporary.write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
+
+
+def _teach(
+    teachers: tuple[Path, ...], beside: Path, name: str, texts: Sequence[str]
+) -> list[float | None]:
+    return teacher_scores(_teacher(teachers, name), texts, beside / "teacher-scores")
+
+
+@cache
+def _teacher(teachers: tuple[Path, ...], name: str) -> mctn.Model:
+    given = {Bundle.open(path).manifest.name: path for path in teachers}
+    return mctn.load(given.get(name, name))
+
+
+@torch.no_grad()
+def _predict(scorer: Scorer, collate: Collator, mixture: Mixture) -> dict[str, list[float]]:
+    def scores(rows: Sequence[Row]) -> list[float]:
+        result = torch.zeros(len(rows))
+        for batch in by_length([len(row.text.split()) for row in rows], 16):
+            result[batch] = scorer(collate.text([rows[index].text for index in batch])).cpu()
+        return result.tolist()
+
+    return {name: scores(rows) for name, rows in mixture.validation.items()}
+
+
+def _correlations(mixture: Mixture, scores: dict[str, list[float]]) -> dict[str, float]:
+    return {
+        name: correlation(scores[name], [row.true_value for row in rows])
+        for name, rows in mixture.validation.items()
+    }
+
+
+def _measured(start: Artefact, mixture: Mixture, scores: dict[str, list[float]]) -> Artefact:
+    """Calibrated on the validation rows, with its correlation on each corpus."""
+    if not scores:
+        return replace(start, scores={})
+    classes = [row.true_class for rows in mixture.validation.values() for row in rows]
+    pooled = [score for corpus in scores.values() for score in corpus]
+    measured = _correlations(mixture, scores)
+    measured["mean"] = mean(measured.values())
+    return replace(
+        start,
+        calibration=calibrate(pooled, classes, start.calibration),
+        scores={f"validation_correlation/{n}": round(value, 4) for n, value in measured.items()},
+    )
+
+
+def _holding(artefact: Artefact, scorer: Scorer) -> Artefact:
+    """With the scorer's weights, less any that `complete` can fetch again."""
+    weights: dict[str, Tensor] = {n: w.cpu().contiguous() for n, w in scorer.state_dict().items()}
+    transformer = artefact.recipe.network.transformer
+    if transformer and transformer.adapter_layers and not _merged(artefact):
+        trained = {name for name, weight in scorer.named_parameters() if weight.requires_grad}
+        return replace(artefact, weights={name: weights[name] for name in trained}, subwords=None)
+    return replace(artefact, weights=weights)
+
+
+def _merged(artefact: Artefact) -> bool:
+    """A run that started from a merged bundle no longer rests on the published weights."""
+    start = artefact.recipe.start
+    return bool(start) and "source.transformer.tokens" in Artefact.open(str(start)).weights

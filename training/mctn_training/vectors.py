@@ -1,0 +1,65 @@
+"""GloVe in its official text format, plain, gzipped or zipped."""
+
+import gzip
+import io
+import re
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from mctn.glove import GLOVE_WIDTH
+from mctn.normaliser import FILLERS
+from mctn_training.errors import TrainingError
+from mctn_training.rows import Features
+
+LEXICON_SIZE = 60_000
+_WORD = re.compile(r"[a-z0-9]*'?[a-z0-9]+")
+_PUNCTUATION = re.compile(r"""[.,!?:;"'()\-$%/*#@+=]|\.\.\.|--""")
+
+
+@dataclass(frozen=True)
+class Glove:
+    words: list[str]
+    vectors: Features
+    # Unit vectors of the entries that the normaliser removes from text.
+    unspoken: Features
+
+
+def read_glove(path: Path) -> Glove:
+    """The commonest entries that the normaliser can produce: lower case, without hyphens."""
+    if not path.is_file():
+        raise TrainingError(f"The GloVe file {path} does not exist.")
+    words: dict[str, str] = {}
+    unspoken = []
+    with _open(path) as file:
+        for line in file:
+            word, _, values = line.partition(" ")
+            if word in words or values.count(" ") != GLOVE_WIDTH - 1:  # A key with spaces.
+                continue
+            if word in FILLERS or _PUNCTUATION.fullmatch(word):
+                unspoken.append(values)
+            if _WORD.fullmatch(word):
+                words[word] = values
+            if len(words) == LEXICON_SIZE:
+                break
+    if not words:
+        raise TrainingError(f"{path} holds no {GLOVE_WIDTH}-d GloVe vectors.")
+    silent = _parse(unspoken)
+    units = silent / np.linalg.norm(silent, axis=1, keepdims=True)
+    return Glove(list(words), _parse(list(words.values())), units)
+
+
+def _parse(lines: list[str]) -> Features:
+    return np.loadtxt(lines, np.float32, ndmin=2) if lines else np.zeros((0, GLOVE_WIDTH), "f")
+
+
+def _open(path: Path) -> IO[str]:
+    if path.suffix == ".zip":
+        archive = zipfile.ZipFile(path)
+        return io.TextIOWrapper(archive.open(archive.namelist()[0]), encoding="utf-8")
+    if path.suffix == ".gz":
+        return gzip.open(path, "rt", encoding="utf-8")
+    return path.open(encoding="utf-8")

@@ -1,0 +1,36 @@
+"""Weights as a bundle stores them: matrices in 8 bits with a scale per row, under torch's names."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+
+SCALE = ".scale"
+
+
+def is_integer_operand(name: str, weight: Tensor) -> bool:
+    """Whether the CPU graph multiplies by this matrix without turning it back into floats."""
+    return ".transformer.layers." in name and name.endswith(".weight") and weight.ndim == 2
+
+
+def quantise(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    stored = {}
+    for name, weight in weights.items():
+        weight = weight.detach().cpu().contiguous()
+        if weight.ndim < 2 or len(weight) == 1:
+            stored[name] = weight
+            continue
+        # Without VNNI, x86 adds pairs of products in 16 bits, which larger values would overflow.
+        largest = 64 if is_integer_operand(name, weight) else 127
+        scale = weight.abs().amax(dim=1).clamp(min=1e-12) / largest
+        stored[name] = (weight / scale[:, None]).round().to(torch.int8)
+        stored[name + SCALE] = scale
+    return stored
+
+
+def dequantise(stored: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {
+        name: weight * stored[name + SCALE][:, None] if weight.dtype == torch.int8 else weight
+        for name, weight in stored.items()
+        if not name.endswith(SCALE)
+    }
