@@ -1,0 +1,228 @@
+"""The way from text to token ids: normaliser, emoji, spelling and tokenizers."""
+
+from itertools import chain, pairwise
+
+import pytest
+import tokenizers
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mctn.bundle import Bundle
+from mctn.emoji import spell_out
+from mctn.normaliser import PIECE_WORDS, Normaliser, spans, without_repeats
+from mctn.spelling import respell
+from mctn.tokenizer import MAX_TOKENS, UNKNOWN, SubwordTokenizer, WordTokenizer
+
+LEXICON = Bundle.open("fast").lexicon()
+NORMALISER = Normaliser(LEXICON)
+RANKS = NORMALISER.ranks
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+PLAIN = ["i", "it", "was", "not", "good", "bad", "the", "very", "don't", "you're", "film", "late"]
+sentences = st.lists(st.sampled_from(PLAIN), min_size=1, max_size=12)
+# Any characters, half emoji too, mixed with the fragments that the patterns look for.
+FRAGMENTS = [*":;=()<3/'*&#@ \n.", "&amp;", "www.", "sooo", "um", "😍", "\u0301", "\ud83d", "10/10"]
+texts = st.lists(st.text(max_size=5) | st.sampled_from(FRAGMENTS + PLAIN), max_size=30).map("".join)
+
+
+def said(text):
+    return " ".join(NORMALISER.words(text))
+
+
+def read(text):
+    """The lexicon entries that a word-level model sees."""
+    [ids] = WordTokenizer(RANKS).encode(NORMALISER.words(text))
+    return " ".join("?" if id == UNKNOWN else LEXICON[id - 1] for id in ids)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Well, THAT was great!!!", "well that was great"),
+        ("I DIDNT like it", "i didn't like it"),
+        ("it isn’t, it isn`t so", "it isn't so"),
+        ("don&#39;t", "don't"),
+        ("'good'", "good"),
+        ("its well, were ill", "its well were ill"),
+        ("Café naïve ｆｉｎｅ", "cafe naive fine"),
+        ("top-notch/cheap", "top notch cheap"),
+        ("fish & chips", "fish and chips"),
+        ("um it was, uh, (umm) fine", "it was fine"),
+        ("Ummm... uh", "um"),
+        ("I I think it was it was fine", "i think it was fine"),
+        ("it is what it is", "it is what it is"),
+        ("@happy_joe see https://example.com/awful", "someone see link"),
+        ("2/5", "2 out of 5"),
+        ("on 2/5/2024", "on 2 5 2024"),
+        (" \t\n?! ...", ""),
+    ],
+)
+def test_text_becomes_the_words_that_were_said(text, expected):
+    assert said(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("thanks:)", "thanks happy"),
+        (":-D", "happy"),
+        ("late again :'(", "late again sad"),
+        (">:(", "furious"),
+        ("<3", "love it"),
+        ("&lt;/3", "heartbroken"),
+        ("-_-", "annoying"),
+        ("so😡😡😡", "so furious"),
+        ("👍🏽", "great"),
+        ("🤦‍♀️", "annoying"),
+        ("❤️", "love it"),
+        ("🍕", "slice of pizza"),
+    ],
+)
+def test_emoji_and_emoticons_are_said_in_words(text, expected):
+    assert said(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["10:30", "note:do", "note:(see", "x=(1+2)", "<30", "ftp://a", "8)"]
+)
+def test_ordinary_punctuation_is_no_emoticon(text):
+    assert spell_out(text) == text
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("sooooo", "so"),
+        ("goooood", "good"),
+        ("baaaddd", "bad"),
+        ("weeell", "well"),
+        ("terible", "terrible"),
+        ("awfull", "awful"),
+        ("graet", "great"),
+        ("exellent", "excellent"),
+        ("dissapointing", "disappointing"),
+        ("wasnt", "wasn't"),
+    ],
+)
+def test_spelling_is_repaired(typed, meant):
+    assert respell(typed, RANKS) == meant
+
+
+@pytest.mark.parametrize("name", ["harshad", "sadia", "lovish", "badal", "hateley", "kubectl"])
+def test_names_and_jargon_are_not_repaired(name):
+    assert respell(name, RANKS) == name
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("it isn't", "it is n't"),
+        ("unenjoyable", "not enjoyable"),
+        ("#neveragain", "never again"),
+        ("outstandingly", "outstanding"),
+        ("a zxqv film", "a ? film"),
+    ],
+)
+def test_a_missing_word_is_read_as_known_ones(text, expected):
+    assert read(text) == expected
+
+
+def test_long_text_is_cut_at_sentence_ends():
+    parts = [[f"{letter}{number}" for number in range(40)] for letter in "abc"]
+    assert NORMALISER.pieces(". ".join(map(" ".join, parts))) == parts
+
+
+@seeded
+@given(texts)
+def test_any_text_gives_clean_words_and_valid_ids(text):
+    words = NORMALISER.words(text)
+    assert all(word.split() == [word] and word == word.lower() for word in words)
+    assert "".join(words).encode().decode() == "".join(words)
+    [ids] = WordTokenizer(RANKS).encode(words)
+    assert len(ids) >= len(words)
+    assert all(0 <= id <= len(LEXICON) for id in ids)
+    assert bool(NORMALISER.pieces(text)) == bool(words)
+
+
+@seeded
+@given(sentences, st.data())
+def test_the_transcriber_makes_no_difference(words, data):
+    def transcribe(word):
+        word = data.draw(st.sampled_from([str, str.upper, str.title]))(word)
+        word = word.replace("'", data.draw(st.sampled_from(["'", "’", ""])))
+        return word + data.draw(st.sampled_from([" ", ", ", "... ", "!\n", " um ", ", uh, "]))
+
+    assert said("".join(map(transcribe, words))) == said(" ".join(words))
+
+
+@seeded
+@given(st.lists(st.sampled_from(PLAIN), min_size=1, unique=True), st.data())
+def test_a_stutter_counts_once(words, data):
+    end = data.draw(st.integers(1, len(words)))
+    start = data.draw(st.integers(max(0, end - 3), end - 1))
+    assert NORMALISER.words(" ".join(words[:end] + words[start:])) == words
+
+
+@seeded
+@given(st.lists(st.integers(0, 3), max_size=30))
+def test_removing_repeats_keeps_order_and_every_distinct_word(words):
+    positions = without_repeats(words)
+    kept = [words[position] for position in positions]
+    assert positions == sorted(set(positions))
+    assert set(kept) == set(words)
+    assert without_repeats(kept) == list(range(len(kept)))
+
+
+@seeded
+@given(st.integers(1, 400), st.sets(st.integers(0, 400), max_size=12))
+def test_spans_cover_every_word_once(count, breaks):
+    cuts = list(spans(count, sorted(at for at in breaks if at <= count)))
+    assert (cuts[0].start, cuts[-1].stop) == (0, count)
+    assert all(one.stop == other.start for one, other in pairwise(cuts))
+    assert all(0 < cut.stop - cut.start <= PIECE_WORDS for cut in cuts)
+
+
+@seeded
+@given(st.integers(1, 300), st.sets(st.integers(0, 300), max_size=12))
+def test_pieces_lose_no_word(count, ends):
+    words = [f"w{number}" for number in range(count)]
+    text = " ".join(word + "." * (number in ends) for number, word in enumerate(words))
+    pieces = NORMALISER.pieces(text)
+    assert list(chain.from_iterable(pieces)) == words
+    assert all(0 < len(piece) <= PIECE_WORDS for piece in pieces)
+
+
+@seeded
+@given(st.text("abdeilnorst", min_size=1, max_size=12))
+def test_a_repair_keeps_the_first_letter(word):
+    assert respell(word, RANKS)[0] == word[0]
+
+
+def test_common_words_are_left_alone():
+    common = [word for word in LEXICON[:3000] if word.isalpha()]
+    changed = [word for word in common if respell(word, RANKS).replace("'", "") != word]
+    assert set(changed) <= {"www", "xxx", "iii"}
+
+
+@pytest.fixture(scope="module")
+def subwords():
+    """A tokenizer that cuts and pads by default, as MiniLM's does."""
+    vocabulary = {token: id for id, token in enumerate(["?", "<", ">", "is", "isn't", "a", "b"])}
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "?"))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    tokenizer.post_processor = tokenizers.processors.BertProcessing((">", 2), ("<", 1))
+    tokenizer.enable_truncation(8)
+    tokenizer.enable_padding(length=8)
+    return SubwordTokenizer(tokenizer.to_str())
+
+
+def test_subwords_rejoin_a_split_contraction(subwords):
+    assert subwords.encode(["is", "n't"]) == subwords.encode(["isn't"]) == [[1, 4, 2]]
+
+
+@seeded
+@given(count=st.integers(1, 3 * MAX_TOKENS))
+def test_subwords_split_long_input_and_lose_nothing(subwords, count):
+    pieces = subwords.encode((["a", "b"] * count)[:count])
+    assert all(2 < len(ids) <= MAX_TOKENS and (ids[0], ids[-1]) == (1, 2) for ids in pieces)
+    assert [id for ids in pieces for id in ids[1:-1]] == ([5, 6] * count)[:count]
