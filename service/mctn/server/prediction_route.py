@@ -1,0 +1,74 @@
+"""POST /predict."""
+
+from functools import partial
+
+import msgspec
+
+from mctn.answers import list_answer, single_answer
+from mctn.model import Model
+from mctn.prediction import Prediction
+from mctn.server.bodies import Body
+from mctn.server.catalogue import Catalogue
+from mctn.server.exchange import JSON, Exchange
+from mctn.server.scheduler import INLINE_BYTES, Scheduler
+from mctn.server.submissions import TranscriptSource, read_submission
+
+COLUMNS = ("text", "speaker", "start", "end", "call")
+
+_encode = msgspec.json.Encoder().encode
+
+
+async def predict(
+    exchange: Exchange, body: Body, catalogue: Catalogue, scheduler: Scheduler
+) -> None:
+    options = exchange.query()
+    content_type = exchange.headers.get(b"content-type", b"")
+    size = len(body)
+    if size <= INLINE_BYTES:
+        submission = read_submission(content_type, options, body)
+    else:
+        read = partial(read_submission, content_type, options)
+        submission = await scheduler.parse(exchange, read, body)
+    if isinstance(submission, TranscriptSource):
+        model = catalogue.choose(options.get("model"), "text")
+        answer = await _score_transcript(exchange, scheduler, model, submission, options, size)
+    else:
+        model = catalogue.choose(options.get("model"), submission.kind)
+        render = partial(_render_one if submission.alone else _render_list, model)
+        answer = await scheduler.score(exchange, model, submission.kind, submission.inputs, render)
+    await exchange.answer(200, answer, JSON)
+
+
+def _render_one(model: Model, predictions: list[Prediction]) -> bytes:
+    return _encode(single_answer(predictions[0], model))
+
+
+def _render_list(model: Model, predictions: list[Prediction]) -> bytes:
+    return _encode(list_answer(predictions, model))
+
+
+async def _score_transcript(
+    exchange: Exchange,
+    scheduler: Scheduler,
+    model: Model,
+    source: TranscriptSource,
+    options: dict[str, str],
+    size: int,
+) -> bytes:
+    from mctn.transcripts import read_transcript, summarise
+
+    columns = {role: options[key] for role in COLUMNS if (key := f"{role}_column") in options}
+    read = partial(
+        read_transcript,
+        source.content,
+        filename=source.filename,
+        media_type=source.media_type,
+        columns=columns or None,
+    )
+    transcript = await scheduler.read(exchange, model, read, size)
+
+    def render(predictions: list[Prediction]) -> bytes:
+        return _encode(summarise(transcript, predictions, model).as_dict())
+
+    texts = [segment.text for segment in transcript.segments]
+    return await scheduler.score(exchange, model, "text", texts, render)
