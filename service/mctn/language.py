@@ -23,13 +23,13 @@ _TELLING_WORDS = _FOREIGN_WORDS - SHARED - PARTICLES
 _ONLY_ENGLISH = ENGLISH.difference(*LANGUAGES.values())
 _NOT_LATIN = re.compile("[\u0370-\U0010ffff]")
 _FOREIGN_FORM = re.compile(
-    r"""[ßłıđøœ] | ^(?:[cdjlmnst]|qu|[dn]ell|all|un)'[aeiouh] | ^ge.+[dt]$ | [iu]yor | uo[cin]
+    r"""[ßłıđøœ] | ^(?:[cdjlmnst]|qu|[dn]ell|all|un)'[aeiouyh] | ^ge.+[dt]$ | [iu]yor | uo[cin]
     | (?: cion|ciones|dad|mente|[ai]d[oa]s?|[aei]mos?|[ae]ndo|aron|ieron|isim[oa]     # Spanish
-        | eux|euses?|ai[st]|aient|ez|ees?|iques?|[ao]ires?|ement|ons                  # French
+        | eux|euses?|ai[st]|aient|ez|ees?|iques?|[ao]ires?|ement|ons|rai              # French
         | ung|ungen|[kh]eit|(?:lich|isch|ig)(?:e[mnrs]?)?|iert|[^aeiou]en|cht|tet     # German
         | cao|coes|avel|zion[ei]|issim[oa]|[ai]t[oae]|iamo|ava           # Portuguese, Italian
         | lijke?|heid|[ou]j[ea]|ych|ego|owa[cn]?[aey]?|[iy]my|osc        # Dutch, Polish
-        | l[ae]r[ai]?|[dmt][iu][mkr]|m[ae]k|[ae]c[ae][kg].*|[iu]n[iu]z|[el]di         # Turkish
+        | l[ae]r[ai]?|[dmt][iu][mkr]|m[ae]k|[ae]c[ae][kg].*|[iu]n[iu]z|[el]di|elim  # Turkish
         | nya|kan|nh|ieu|iep|iet                                         # Indonesian, Vietnamese
     )$""",
     re.VERBOSE,
@@ -64,7 +64,7 @@ def _weigh(word: str, ranks: Mapping[str, int]) -> float:
         return _OTHER_SCRIPT + len(word) // 4  # Some scripts put no spaces between words.
     if len(ranks) < _FULL_LEXICON:
         return _COMMON
-    rank = ranks.get(word)
+    rank = ranks.get(word.removesuffix("'s"))
     if rank is None:
         return _FOREIGN_SPELLING if _FOREIGN_FORM.search(word) else _UNKNOWN
     # A longer English word is weaker evidence: it may be a cognate, or a foreign word "repaired".

@@ -41,11 +41,11 @@ SHARED = _words("""
     ed ella em en era et eu even fa fare fast favor fur gab gar genial gi gia go gracias grand
     grande grazie gun gut ha hai halt han hang hat haus hay heel hem hep ho hoe hola hon ins j ja
     jest kan ki kia kim klein l lam lama lang lange lent les lo long m ma mag maison mal male mam
-    man mas meme merci met mi mia minh mist mon mu n na nada nay ne ni non nu nun om ona once op os
-    over pan par para pas paso passe pendant per petite plus po pour prima prix pronto qu qual que
-    ra rat rico s sa sale sans se sen sens sera si sin size solo son sous soy sta ta tag tak tan tao
-    te thi ti tien toll ton tort tot tout tut ty uber uma un vale var ve ver ves vi vino voter vu w
-    war ware warm warren ya yang z
+    man mas meme met mi mia minh mist mon mu n na nada nay ne ni non nu nun om ona once op os over
+    pan par para pas paso passe pendant per petite plus po pour prima prix pronto qu qual que ra rat
+    rico s sa sale sans se sen sens sera si sin size solo son sous soy sta ta tag tak tan tao te thi
+    ti tien toll ton tort tot tout tut ty uber uma un vale var ve ver ves vi vino voter vu w war
+    ware warm warren ya yang z
 """)
 
 # A few entries are what spelling repair makes of a word: "bitte" arrives as "bite".
@@ -73,7 +73,7 @@ LANGUAGES = {
         pienso gustaria gustan huele escuchan oye hacen estaban tuve tuvo pude pudo cuatro cinco
         diez primera ultimo siguiente durante mientras apenas realmente totalmente perdon disculpe
         verguenza lastima contento cansado harto aburrido facil dificil rapido calidad cliente
-        atencion telefono correo equipo pantalla coche cerca lejos
+        atencion telefono correo equipo pantalla coche cerca lejos seguro
     """),
     "French": _words("""
         de la le et les des en un du une que est pour qui dans a par plus pas au sur ne se ce il
@@ -98,7 +98,7 @@ LANGUAGES = {
         prendre parler attendre acheter achete recu manque laisse reste semble sens arret fuir
         eviter dommage honte marre ravi decue decevant agreable sympa delicieux rapide facile
         difficile qualite equipe ecran maison voiture matin serveur j'aurais j'avais j'espere
-        n'etait n'ont m'est l'on d'etre d'accord chose
+        n'etait n'ont m'est l'on d'etre d'accord chose j'y suivant
     """),
     "German": _words("""
         der die und in den von zu das mit sich des auf fur ist i'm dem nicht ein eine als auch es an
@@ -156,7 +156,8 @@ LANGUAGES = {
         hier nu waar waarom omdat echt goed slecht leuk mooi lekker bedankt dank graag vandaag
         morgen vind werkt eten wel even helemaal jammer mee toch dus want zeker snel weinig niks
         niemand iets iemand terug komen komt gaan doen doet maken weet denk zie staat blijft hun
-        haar geweest zonder tegen na alleen steeds helaas fijn prima kamer dag tijd koud duur
+        haar geweest zonder tegen na alleen steeds helaas fijn prima kamer dag tijd koud duur werden
+        worden
     """),
     "Polish": _words("""
         i w z na nie sie to do ze a o jak ale po co tak za od jest sa jestem był była było byc
