@@ -58,8 +58,8 @@ def parse_envelope(body: Body) -> Envelope[Any]:
     return parse_json(_ONE_SEQUENCE, body)
 
 
-def parse_json(decoder: msgspec.json.Decoder[T], body: Body | msgspec.Raw) -> T:
-    if len(body) > 2 * _MAX_VALUES and not isinstance(body, msgspec.Raw):
+def parse_json(decoder: msgspec.json.Decoder[T], body: Body) -> T:
+    if len(body) > 2 * _MAX_VALUES:
         _check_value_count(body)
     try:
         return decoder.decode(body)
@@ -68,10 +68,8 @@ def parse_json(decoder: msgspec.json.Decoder[T], body: Body | msgspec.Raw) -> T:
             message = "The body has a field other than text, texts, glove, transcript and model."
             raise Refusal(422, "unknown_field", message) from None
         raise Refusal(422, "invalid_request", f"{error}.") from None
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         cause = _explain(str(error), bytes(body))
-    except UnicodeDecodeError:
-        cause = "JSON must be UTF-8"
     except RecursionError:
         cause = "The JSON is nested too deeply"
     mended = _mend(bytes(body))
@@ -97,6 +95,10 @@ def _mend(body: bytes) -> bytes:
 def _explain(cause: str, body: bytes) -> str:
     if not body.strip():
         return "The body is empty"
+    try:
+        body.decode()
+    except UnicodeDecodeError as error:
+        return f"JSON must be UTF-8 (byte {error.start})"
     offset = _OFFSET.search(cause)
     if offset and body.startswith((b"NaN", b"Infinity", b"-Infinity"), int(offset[1])):
         return f"JSON has no NaN or infinity {offset[0]}"

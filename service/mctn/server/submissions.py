@@ -66,7 +66,7 @@ def read_submission(content_type: bytes, options: dict[str, str], body: Body) ->
         try:
             return _read_json(body, options)
         except Refusal as refusal:
-            if refusal.status == 400 or _is_export(body):
+            if refusal.status == 400 or (refusal.status == 422 and _is_export(body)):
                 refusal.message += _FILE_HINT
             raise
     if media_type == "application/x-npy":
