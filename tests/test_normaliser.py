@@ -53,6 +53,16 @@ def read(text):
         ("it is what it is", "it is what it is"),
         ("@happy_joe see https://example.com/awful", "someone see link"),
         ("2/5", "2 out of 5"),
+        ("1.5/5, 1.5 stars", "1 out of 5 1 stars"),
+        ("⭐ or ★★☆☆☆", "1 star or 2 star"),
+        ("awww...terrible", "aw terrible"),
+        ("slow&notworking", "slow and notworking"),
+        ("ter\xadrible, don′t", "terrible don't"),
+        ("<i>good</i><br />(stutter) film", "good film"),
+        (".@happy_joe", "someone"),
+        ("C:\\ x=p n<3 p<3.5", "c x p n 3 p 3"),
+        ("booo, ripped offf", "boo ripped off"),
+        ("fatness retrained relived stealin", "fatness retrained relived stealing"),
         ("on 2/5/2024", "on 2 5 2024"),
         (" \t\n?! ...", ""),
     ],
@@ -118,6 +128,9 @@ def test_names_and_jargon_are_not_repaired(name):
     [
         ("it isn't", "it is n't"),
         ("unenjoyable", "not enjoyable"),
+        ("#nothappy", "not happy"),
+        ("10/10", "ten out of ten"),
+        ("Shameer", "?"),
         ("#neveragain", "never again"),
         ("outstandingly", "outstanding"),
         ("a zxqv film", "a ? film"),
@@ -125,6 +138,14 @@ def test_names_and_jargon_are_not_repaired(name):
 )
 def test_a_missing_word_is_read_as_known_ones(text, expected):
     assert read(text) == expected
+
+
+def test_a_word_missing_from_the_lexicon_is_read_as_its_plural():
+    assert WordTokenizer({"numb": 0, "numbers": 1}).encode(["number"]) == [[2]]
+
+
+def test_an_endless_character_reference_is_only_text():
+    assert said("bad &#" + "9" * 5000).startswith("bad and 9")
 
 
 def test_long_text_is_cut_at_sentence_ends():

@@ -8,7 +8,7 @@ _EMOJI = {
     "happy": "😀😃😄😁😊☺🙂😇🤗😺😸☻😌😉😜😝😛🤪😎🥹🌞",
     "haha": "😂🤣😆😹😅🤭",
     "awesome": "🤩🔥💯🎉🥳🎊🙌🏆🥇✨🌟💪🤘🚀🥂💃🕺",
-    "great": "👍👌👏🤙✌🤝⭐",
+    "great": "👍👌👏🤙✌🤝",
     "delicious": "😋🤤",
     "thanks": "🙏",
     "furious": "😡🤬😠👿💢🖕😾",
@@ -26,14 +26,17 @@ _WORDS = {emoji: words for words, group in _EMOJI.items() for emoji in group}
 # Matched on lower-case text. The look-arounds keep times, ratios and labels ("note:do") out.
 _EMOTICONS = {
     "heartbroken": r"</3",
-    "love it": r"<3+(?!\d)",
+    "love it": r"<3+(?!\w)",
     "furious": r">:-?\(+",
     "sad": r"(?:[:=]'?-?[(\[]+|^\):$|\bt_t\b|;_;)(?!\w)",
     "happy": r"(?:[:;=]'?-?[)\]]+|^\(:$|[:;=]-?[dp]+|\^_*\^)(?!\w)",
     "haha": r"^xd+\b",
     "annoying": r"(?::-?[/\\]|-_+-|>[._]<)(?![\w/\\])",
 }
-_EMOTICON = re.compile("|".join(f"({pattern})" for pattern in _EMOTICONS.values()))
+_ANY_EMOTICON = "|".join(f"({pattern})" for pattern in _EMOTICONS.values())
+# After a lone letter, it is a drive or a formula.
+_EMOTICON = re.compile(rf"(?<!\b[a-z])(?:{_ANY_EMOTICON})")
+_STARS = re.compile("(?:[★⭐]\ufe0f?)+☆*")
 _EMOTICON_WORDS = list(_EMOTICONS)
 _PICTOGRAPH = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff]")
 
@@ -41,6 +44,7 @@ _PICTOGRAPH = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U
 def spell_out(text: str) -> str:
     """Replace emoticons and emoji in lower-case text. Rarer emoji become their Unicode names."""
     text = _EMOTICON.sub(lambda match: f" {_EMOTICON_WORDS[(match.lastindex or 1) - 1]} ", text)
+    text = _STARS.sub(lambda match: f" {sum(map(match[0].count, '★⭐'))} star ", text)
     return _PICTOGRAPH.sub(lambda match: f" {_name(match[0])} ", text)
 
 

@@ -29,7 +29,9 @@ class Graph:
     def run(self, pieces: Sequence[Piece]) -> list[float]:
         scores = [0.0] * len(pieces)
         for batch in self._batches([len(piece) for piece in pieces]):
-            for index, score in zip(batch, self._run_batch([pieces[i] for i in batch]), strict=True):
+            for index, score in zip(
+                batch, self._run_batch([pieces[i] for i in batch]), strict=True
+            ):
                 scores[index] = score
         return scores
 

@@ -19,10 +19,14 @@ FILLERS = frozenset(["um", "umm", "uhm", "uh", "uhh", "er", "erm", "ah", "hm", "
 PIECE_WORDS = 64
 
 _LONGEST_CACHED_CHUNK = 40
-_APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ`´\x92", "'") | {"*": None})
+_INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
+_APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ`´′\x92", "'") | dict.fromkeys("*" + _INVISIBLE))
+_ENTITY = re.compile(r"&#?\w{1,8};|&(?:amp|nbsp)\b")
+_MARKUP = re.compile(r"<br\b|</?[a-z]{1,6}>|\(stutter\)|\[inaudible\]")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
-_MENTION = re.compile(r"^@\w+")
+_ADDRESS = re.compile(r"(?:https?://|\bwww\.\w)\S+")
+_MENTION = re.compile(r"(?<!\w)@\w+")
+_DECIMALS = re.compile(r"(?<=\d)\.\d+")  # "1.5 stars" must not end in "5 stars".
 _RATING = re.compile(r"(?<![\d/])(\d{1,2})/(5|10)(?![\d/])")
 _WORD = re.compile(r"^'(?:s|m|re|ve|ll|d)$|[^\W_]{1,30}(?:'[a-z]{1,5}\b)?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
@@ -56,8 +60,11 @@ class Normaliser:
 
     def _read(self, chunk: str) -> tuple[str, ...]:
         """The words in one run of characters without spaces."""
-        chunk = html.unescape(chunk.lower()).translate(_APOSTROPHES)
-        chunk = _ACCENT.sub("", unicodedata.normalize("NFKD", chunk)).lower()
+        chunk = _ENTITY.sub(lambda entity: html.unescape(entity[0]), chunk.lower())
+        chunk = chunk.translate(_APOSTROPHES)
+        if not chunk.isascii():  # Letter by letter: on a run of accents, NFKD is quadratic.
+            chunk = "".join(unicodedata.normalize("NFKD", letter) for letter in chunk)
+        chunk = _DECIMALS.sub("", _MARKUP.sub(" ", _ACCENT.sub("", chunk).lower()))
         chunk = spell_out(_MENTION.sub("someone", _ADDRESS.sub(" link", chunk)))
         chunk = _RATING.sub(r"\1 out of \2", chunk).replace("&", " and ")
         return tuple(respell(word, self.ranks) for word in _WORD.findall(chunk))

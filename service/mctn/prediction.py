@@ -31,6 +31,8 @@ class Calibration:
     temperature: float
 
     def predict(self, score: float) -> Prediction:
+        if math.isnan(score):
+            raise ArithmeticError("The model gave a score that is not a number.")
         score = max(-MAX_SCORE, min(MAX_SCORE, score))
         width = 2 * self.temperature
         negative = 0.5 - 0.5 * math.tanh((self.threshold + score) / width)

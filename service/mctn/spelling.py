@@ -12,9 +12,11 @@ _CONTRACTIONS = """
     you'd you'll he's he'd she's it'd it'll we've they're they've they'd they'll that's that'd
     that'll there's here's what's where's who's how's y'all
 """
-_RESPELLINGS = {word.replace("'", ""): word for word in _CONTRACTIONS.split()}
+_RESPELLINGS = {word.replace("'", ""): word for word in _CONTRACTIONS.split()} | {"10": "ten"}
 
 _STRETCH = re.compile(r"([a-z])\1{2,}")
+_DOUBLED = frozenset(["good", "too", "cool", "poor", "soon", "boo", "poop", "ass", "off", "mm"])
+_REGULAR_FORM = re.compile(r"(.{3,}?)(?:ness|able|ly|es)|(?:re|un|not)(.{5,})")
 _VOWELS = "aeiouy"
 # A rare word is a likelier reading of an unknown one than a typo of another rare word.
 _COMMON_RANK = 20_000
@@ -26,8 +28,12 @@ def respell(word: str, ranks: Mapping[str, int]) -> str:
         word = min(_unstretched(word), key=lambda form: ranks.get(form, len(ranks)))
     if word in _RESPELLINGS:
         return _RESPELLINGS[word]
-    if word in ranks or len(word) < 5 or not word.isalpha():
+    if word in ranks or len(word) < 5 or not word.isalpha() or not word.isascii():
         return word
+    if word.endswith("in") and word + "g" in ranks:
+        return word + "g"
+    if (form := _REGULAR_FORM.fullmatch(word)) and (form[1] or form[2]) in ranks:
+        return word  # Rare, not mistyped: "fatness" is not "fitness".
     meant = min(_slips(word), key=lambda form: ranks.get(form, _COMMON_RANK))
     return meant if ranks.get(meant, _COMMON_RANK) < _COMMON_RANK else word
 
@@ -37,7 +43,7 @@ def _unstretched(word: str) -> list[str]:
     parts = _STRETCH.split(word, maxsplit=4)
     choices = [(part * 2, part) if index % 2 else (part,) for index, part in enumerate(parts)]
     forms = ["".join(choice) for choice in product(*choices)]
-    return forms[:1] if forms[0] in ("good", "too", "cool", "poor", "soon") else forms
+    return forms[:1] if forms[0] in _DOUBLED else forms
 
 
 def _slips(word: str) -> Iterator[str]:

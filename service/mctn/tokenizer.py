@@ -11,7 +11,7 @@ MAX_TOKENS = 160
 
 _CLITIC = re.compile(r"(.+?)(n't|'[a-z]+)")
 _LOOSE_CLITIC = re.compile(r" (?=n't\b|'[a-z])")
-_SUFFIXES = frozenset(["s", "es", "d", "ed", "ing", "ly", "y", "er", "est", "ness", "ish"])
+_SUFFIXES = frozenset(["s", "es", "d", "ed", "ing", "ly", "y", "est", "ness", "ish"])
 
 
 class Tokenizer(Protocol):
@@ -39,14 +39,18 @@ class WordTokenizer:
             return (word,)
         if clitic := _CLITIC.fullmatch(word):
             return clitic.groups()
+        if word + "s" in ranks:
+            return (word + "s",)
+        for prefix in ("un", "not"):
+            rest = word.removeprefix(prefix)
+            if len(rest) > 3 and rest in ranks:
+                return ("not", rest)
         for cut in range(len(word) - 1, 3, -1):
             stem, rest = word[:cut], word[cut:]
             if stem in ranks and rest in _SUFFIXES:
                 return (stem,)
             if stem in ranks and len(rest) > 3 and rest in ranks:
                 return (stem, rest)
-        if word.startswith("un") and len(word) > 6 and word[2:] in ranks:
-            return ("not", word[2:])
         return (word,)
 
 

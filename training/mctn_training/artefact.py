@@ -70,10 +70,14 @@ class Artefact:
             scores=bundle.manifest.scores,
         )
 
+    @property
+    def is_adapter(self) -> bool:
+        return bool(self.recipe.network.transformer) and self.subwords is None
+
     def complete(self) -> "Artefact":
         """With the pretrained weights and tokenizer fetched, if they are not here."""
         settings = self.recipe.network.transformer
-        if not settings or "source.transformer.tokens" in self.weights:
+        if not (settings and self.is_adapter):
             return self
         subwords = fetch(settings, "tokenizer.json").read_text(encoding="utf-8")
         return replace(self, weights=pretrained_weights(settings) | self.weights, subwords=subwords)

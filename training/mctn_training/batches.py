@@ -64,10 +64,9 @@ class Collator:
     standardisers: dict[str, Standardiser]
     device: torch.device
 
-    def __call__(self, rows: Sequence[Row], rng: random.Random | None = None) -> Batch:
-        """With `rng`, the text is augmented."""
+    def __call__(self, rows: Sequence[Row], ids: Sequence[list[int]]) -> Batch:
         return Batch(
-            text=self.text([row.text for row in rows], rng),
+            text=self.pad(ids),
             features={
                 name: self._features(rows, name)
                 for name in self.standardisers
@@ -79,10 +78,11 @@ class Collator:
             corpus=self._column([row.corpus for row in rows], 0),
         )
 
-    def text(self, texts: Sequence[str], rng: random.Random | None = None) -> Sequences:
-        return Sequences.pad([torch.tensor(self._ids(text, rng)) for text in texts], self.device)
+    def pad(self, ids: Sequence[list[int]]) -> Sequences:
+        return Sequences.pad([torch.tensor(row) for row in ids], self.device)
 
-    def _ids(self, text: str, rng: random.Random | None) -> list[int]:
+    def ids(self, text: str, rng: random.Random | None = None) -> list[int]:
+        """With `rng`, the text is augmented."""
         words = self.normaliser.words(text)
         if rng:
             words = augment(words, self.normaliser, rng)
@@ -101,7 +101,7 @@ class Collator:
         return torch.tensor([missing if v is None else v for v in values], device=self.device)
 
 
-def by_length(lengths: Sequence[int], size: int) -> list[list[int]]:
+def by_length(ids: Sequence[list[int]], size: int) -> list[list[int]]:
     """Indices in batches of like length, which spend little on padding."""
-    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    order = sorted(range(len(ids)), key=lambda index: len(ids[index]))
     return [order[start : start + size] for start in range(0, len(order), size)]

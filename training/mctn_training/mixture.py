@@ -31,8 +31,9 @@ class Mixture:
             for row in pool:
                 row.score = row.score and max(-3, min(3, row.score * corpus.scale))
             if corpus.teacher:
-                scores = teach(corpus.teacher, [row.text for row in pool])
-                for row, score in zip(pool, scores, strict=True):
+                taught = pool[: corpus.taught]
+                scores = teach(corpus.teacher, [row.text for row in taught])
+                for row, score in zip(taught, scores, strict=True):
                     row.teacher = score
             self.pools.append(pool)
             valid = [row for row in labelled(rows) if row.split == "valid" and self._sentence(row)]

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
@@ -44,6 +44,7 @@ class CorpusSettings(Settings):
     weight: float = 1.0
     scale: float = 1.0
     teacher: str | None = None
+    taught: PositiveInt | None = None
     validation: bool = True
 
 
@@ -65,7 +66,7 @@ class Recipe(Settings):
     name: str = Field(pattern=r"^[A-Za-z0-9][\w.-]*$")
     seed: int = 0
     start: str | None = None
-    glove: str = "glove/glove.840B.300d.subset.txt.gz"
+    glove: str = "glove/glove.840B.300d*"
     targets: tuple[str, str] = ("video", "audio")
     augment: bool = True
     validation_rows: PositiveInt = 1000
@@ -74,19 +75,28 @@ class Recipe(Settings):
     corpus: list[CorpusSettings] = Field(min_length=1)
 
 
+Kind = TypeVar("Kind", bound=Settings)
+
+
 def read_recipe(name_or_path: str | Path, changes: Iterable[str] = ()) -> Recipe:
+    return read_settings(Recipe, RECIPES, name_or_path, changes)
+
+
+def read_settings(
+    kind: type[Kind], folder: Path, name_or_path: str | Path, changes: Iterable[str] = ()
+) -> Kind:
     """Read a packaged recipe by name, or a TOML file. Each change is a line of TOML."""
     path = Path(name_or_path)
     if not path.is_file():
-        path = RECIPES / f"{name_or_path}.toml"
+        path = folder / f"{name_or_path}.toml"
     if not path.is_file():
-        names = ", ".join(sorted(recipe.stem for recipe in RECIPES.glob("*.toml")))
+        names = ", ".join(sorted(recipe.stem for recipe in folder.glob("*.toml")))
         raise TrainingError(f"{name_or_path} is not a file or a packaged recipe ({names}).")
     try:
         content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         for change in changes:
             _merge(content, _parse_change(change))
-        return Recipe.model_validate(content)
+        return kind.model_validate(content)
     except tomllib.TOMLDecodeError as error:
         raise TrainingError(f"The recipe {path} is not valid TOML: {error}") from None
     except ValidationError as error:

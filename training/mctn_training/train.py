@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from statistics import mean
 
@@ -32,7 +32,8 @@ _TRANSLATION_LOSSES = ("translation", "cycle", "second_translation")
 def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) -> Artefact:
     """Train, or go on from the run's checkpoint. Teachers' scores are cached beside the run."""
     torch.manual_seed(recipe.seed)
-    start = Artefact.starting(recipe, data).complete()
+    origin = Artefact.starting(recipe, data)
+    start = origin.complete()
     normaliser, tokenizer = start.text_readers()
     mixture = Mixture(recipe, data, normaliser, partial(_teach, tuple(teachers), run.parent))
     _claim(run, recipe)
@@ -46,17 +47,14 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
     objective = Objective(scorer, translators, [corpus.weight for corpus in recipe.corpus])
     objective.to(collate.device)
 
+    @lru_cache(maxsize=1)
     def epochs(number: int) -> Epoch:
-        rows = mixture.epoch(number)
-        lengths = [len(normaliser.words(row.text)) for row in rows]
-        batches = by_length(lengths, recipe.optimisation.batch_size)
         rng = random.Random(f"{recipe.seed} {number}")
+        rows = mixture.epoch(number)
+        ids = [collate.ids(row.text, rng if recipe.augment else None) for row in rows]
+        batches = by_length(ids, recipe.optimisation.batch_size)
         rng.shuffle(batches)
-        rngs = [random.Random(rng.random()) if recipe.augment else None for _ in batches]
-        return [
-            partial(collate, [rows[index] for index in batch], batch_rng)
-            for batch, batch_rng in zip(batches, rngs, strict=True)
-        ]
+        return [partial(collate, [rows[i] for i in b], [ids[i] for i in b]) for b in batches]
 
     def validate() -> float:
         return mean(_correlations(mixture, _predict(scorer, collate, mixture)).values())
@@ -73,7 +71,7 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
         checkpoint,
     )
     trained = _measured(start, mixture, _predict(scorer, collate, mixture))
-    trained = _holding(trained, scorer)
+    trained = _holding(trained, scorer, published=origin.is_adapter)
     with replacing(run / RUN_MODEL) as folder:
         trained.write(folder)
         trained.seal(folder)
@@ -107,8 +105,9 @@ def _teacher(teachers: tuple[Path, ...], name: str) -> mctn.Model:
 def _predict(scorer: Scorer, collate: Collator, mixture: Mixture) -> dict[str, list[float]]:
     def scores(rows: Sequence[Row]) -> list[float]:
         result = torch.zeros(len(rows))
-        for batch in by_length([len(row.text.split()) for row in rows], 16):
-            result[batch] = scorer(collate.text([rows[index].text for index in batch])).cpu()
+        ids = [collate.ids(row.text) for row in rows]
+        for batch in by_length(ids, 32):
+            result[batch] = scorer(collate.pad([ids[index] for index in batch])).cpu()
         return result.tolist()
 
     return {name: scores(rows) for name, rows in mixture.validation.items()}
@@ -136,17 +135,11 @@ def _measured(start: Artefact, mixture: Mixture, scores: dict[str, list[float]])
     )
 
 
-def _holding(artefact: Artefact, scorer: Scorer) -> Artefact:
-    """With the scorer's weights, less any that `complete` can fetch again."""
+def _holding(artefact: Artefact, scorer: Scorer, *, published: bool) -> Artefact:
+    """With the scorer's weights, less the frozen ones if they are the `published` ones."""
     weights: dict[str, Tensor] = {n: w.cpu().contiguous() for n, w in scorer.state_dict().items()}
     transformer = artefact.recipe.network.transformer
-    if transformer and transformer.adapter_layers and not _merged(artefact):
+    if transformer and transformer.adapter_layers and published:
         trained = {name for name, weight in scorer.named_parameters() if weight.requires_grad}
         return replace(artefact, weights={name: weights[name] for name in trained}, subwords=None)
     return replace(artefact, weights=weights)
-
-
-def _merged(artefact: Artefact) -> bool:
-    """A run that started from a merged bundle no longer rests on the published weights."""
-    start = artefact.recipe.start
-    return bool(start) and "source.transformer.tokens" in Artefact.open(str(start)).weights

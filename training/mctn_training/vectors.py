@@ -29,9 +29,14 @@ class Glove:
 
 
 def read_glove(path: Path) -> Glove:
-    """The commonest entries that the normaliser can produce: lower case, without hyphens."""
-    if not path.is_file():
-        raise TrainingError(f"The GloVe file {path} does not exist.")
+    """The commonest entries that the normaliser can produce: lower case, without hyphens.
+
+    The file's name may be a pattern.
+    """
+    matches = [path] if path.is_file() else sorted(path.parent.glob(path.name))
+    if not matches:
+        raise TrainingError(f"There is no GloVe file {path}. `mctn download` fetches one.")
+    path = matches[0]
     words: dict[str, str] = {}
     unspoken = []
     with _open(path) as file:

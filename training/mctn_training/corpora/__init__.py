@@ -5,6 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from mctn_training.corpora import composed, public, written
+from mctn_training.corpora.own import read_labelled
 from mctn_training.errors import TrainingError
 from mctn_training.rows import Row
 
@@ -36,8 +37,6 @@ def read_corpus(name: str, data: Path) -> list[Row]:
             return list(_READERS[name](data))
         except (FileNotFoundError, NotADirectoryError) as error:
             raise TrainingError(f"The corpus {name} needs the file {error.filename}.") from None
-    from mctn_training.corpora.own import read_labelled
-
     paths = [data] if data.is_file() else sorted(data.glob(name))
     if not paths:
         raise TrainingError(f"{name} is not a known corpus, and matches no file in {data}.")

@@ -44,7 +44,8 @@ class WordSource(nn.Module):
 
     def forward(self, ids: Sequences) -> Sequences:
         if self.glove is not None:
-            return ids.holding(self.project(self.glove[ids.values]))
+            distinct, places = ids.values.unique(return_inverse=True)  # type: ignore[no-untyped-call]
+            return ids.holding(functional.embedding(places, self.project(self.glove[distinct])))
         assert self.table is not None
         return ids.holding(self.table[ids.values])
 

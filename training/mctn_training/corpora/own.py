@@ -1,0 +1,150 @@
+"""A user's own labelled table: text, with labels or scores, and audio and video if there are any."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from mctn.errors import InputError
+from mctn.prediction import MAX_SCORE
+from mctn.tables import TEXT_COLUMNS, find_column, open_table
+from mctn_training.errors import TrainingError
+from mctn_training.rows import CLASSES, Features, Row, Split, hold_out
+
+_LABEL_COLUMNS = ("label", "gold_label", "sentiment", "class", "polarity")
+_STAR_COLUMNS = ("stars", "rating")
+_SPLIT_COLUMNS = ("split", "mode", "fold")
+_CLASS_NAMES = CLASSES | {name[:3]: index for name, index in CLASSES.items()}
+_SPLITS: dict[str, Split] = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("valid", "validation", "val", "dev"), "valid"),
+    "test": "test",
+}
+
+
+@dataclass(frozen=True)
+class _Table:
+    path: Path
+    columns: list[str]
+    lines: list[tuple[int, list[str]]]
+
+    def column(self, names: Sequence[str]) -> list[str] | None:
+        at = find_column(self.columns, names)
+        return None if at is None else [cells[at].strip() for _, cells in self.lines]
+
+    def fault(self, index: int, cause: str) -> TrainingError:
+        return TrainingError(f"{self.path}, line {self.lines[index][0]}: {cause}.")
+
+    def missing(self, what: str) -> TrainingError:
+        return TrainingError(
+            f"{self.path} has no {what} column. It has: {', '.join(self.columns)}."
+        )
+
+
+def read_labelled(
+    path: Path, split_of: Callable[[str], Split] = lambda text: hold_out(text.lower(), 0.1)
+) -> list[Row]:
+    """`split_of` places each text when the table has no split column."""
+    try:
+        with open_table(path, (*_LABEL_COLUMNS, "score")) as source:
+            table = _Table(path, source.columns, list(source))
+    except InputError as error:
+        raise TrainingError(f"{path}: {error}") from None
+    texts = table.column(TEXT_COLUMNS)
+    if texts is None:
+        raise table.missing("text")
+    rows = [Row(text, split_of(text)) for text in texts]
+    _add_targets(table, rows)
+    for index, name in enumerate(table.column(_SPLIT_COLUMNS) or []):
+        if name.lower() not in _SPLITS:
+            raise table.fault(index, "the split must be train, valid or test")
+        rows[index].split = _SPLITS[name.lower()]
+    for modality in ("audio", "video"):
+        for index, vectors in _vectors(table, modality):
+            rows[index].features[modality] = vectors
+    return rows
+
+
+def _add_targets(table: _Table, rows: list[Row]) -> None:
+    labels, scores = table.column(_LABEL_COLUMNS), table.column(["score"])
+    if labels and all(_number(cell) is not None for cell in labels if cell):
+        labels, scores = _numeric_labels(table, labels, scores)
+    if labels is None and scores is None:
+        scores = _stars_as_scores(table)
+    for index, row in enumerate(rows):
+        if labels and labels[index]:
+            row.label = _CLASS_NAMES.get(labels[index].lower())
+            if row.label is None:
+                raise table.fault(index, "the label must be negative, neutral or positive")
+        if scores and scores[index]:
+            row.score = _number(scores[index])
+            if row.score is None or not abs(row.score) <= MAX_SCORE:
+                raise table.fault(index, "the score must be a number from -3 to 3")
+        if row.label is None and row.score is None:
+            raise table.fault(index, "the row has neither a label nor a score")
+
+
+def _numeric_labels(
+    table: _Table, cells: list[str], scores: list[str] | None
+) -> tuple[list[str] | None, list[str] | None]:
+    """A label column of numbers, as class names or as scores."""
+    values = {value for value in map(_number, cells) if value is not None}
+    if values <= {-1, 0, 1}:
+        names = {-1.0: "negative", 0.0: "neutral" if -1 in values else "negative", 1.0: "positive"}
+        return [cell and names[_number(cell) or 0] for cell in cells], scores
+    if min(values) >= 0 and all(value.is_integer() for value in values):
+        raise TrainingError(
+            f"{table.path} has labels from {min(values):g} to {max(values):g}, which could mean "
+            "several things. Write negative, neutral and positive, or name the column `score` "
+            "(-3 to 3) or `stars` (1 to 5)."
+        )
+    return None, scores or cells
+
+
+def _stars_as_scores(table: _Table) -> list[str]:
+    cells = table.column(_STAR_COLUMNS)
+    if cells is None:
+        raise table.missing("label, score or stars")
+    stars = [_number(cell) or 0 for cell in cells]
+    for index, count in enumerate(stars):
+        if not 1 <= count <= 5:
+            raise table.fault(index, "stars must be a number from 1 to 5")
+    return [str((count - 3) * 1.25) for count in stars]
+
+
+def _vectors(table: _Table, modality: str) -> Iterator[tuple[int, Features]]:
+    """From one column of lists or `.npy` paths, or from numbered columns such as `audio_0`."""
+    cells = table.column([modality])
+    if cells is None:
+        numbered = re.compile(rf"\s*{modality}[_ ]?\d+\s*", re.IGNORECASE)
+        places = [at for at, name in enumerate(table.columns) if numbered.fullmatch(name)]
+        cells = [" ".join(row[at].replace(",", ".") for at in places) for _, row in table.lines]
+    for index, cell in enumerate(map(str.strip, cells)):
+        if not cell:
+            continue
+        try:
+            if cell.endswith(".npy"):
+                values = np.load(table.path.parent / cell)
+            else:
+                values = json.loads(cell) if "[" in cell and "," in cell else _loose_list(cell)
+            vectors = np.atleast_2d(np.asarray(values, np.float32))
+            if vectors.ndim != 2 or not vectors.size:
+                raise ValueError
+        except (OSError, ValueError, TypeError):
+            forms = "numbers, a list of steps, or the path of an .npy file"
+            raise table.fault(index, f"the {modality} cell must hold {forms}") from None
+        yield index, vectors
+
+
+def _loose_list(cell: str) -> list[str]:
+    return re.split(r"[\s,;]+", cell.strip("[] "))
+
+
+def _number(cell: str) -> float | None:
+    try:
+        return float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
