@@ -1,0 +1,75 @@
+"""Run batches, in this process or in several, and give their outcomes in order."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, islice
+
+from mctn.bulk.batches import CallBatch, Outcome, RowBatch
+from mctn.errors import MctnError
+from mctn.model import Model, load
+from mctn.runtime import DeviceChoice
+
+Batch = RowBatch | CallBatch
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    name: str | None
+    device: DeviceChoice
+
+
+def run_batches(
+    batches: Iterable[Batch], choice: ModelChoice, workers: int
+) -> Generator[Outcome, None, None]:
+    batches = iter(batches)
+    first = list(islice(batches, workers))
+    if len(first) < 2:
+        model = load(choice.name, choice.device)
+        yield from (batch.run(model) for batch in chain(first, batches))
+        return
+    pool = ProcessPoolExecutor(len(first), initializer=_follow_parent)
+    running: deque[Future[Outcome]] = deque()
+    try:
+        for batch in chain(first, batches):
+            running.append(pool.submit(_run, batch, choice))
+            # Enough to keep every worker busy, and no more, so that memory stays flat.
+            if len(running) > 2 * workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    except BrokenExecutor:
+        raise MctnError("worker_died", "A worker died. Run the same command to resume.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _run(batch: Batch, choice: ModelChoice) -> Outcome:
+    return batch.run(_worker_model(choice))
+
+
+@cache
+def _worker_model(choice: ModelChoice) -> Model:
+    model = load(choice.name, choice.device)
+    gc.freeze()
+    return model
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+
+    def watch() -> None:
+        if parent:
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,202 @@
+"""WebVTT and SRT, and the same cues in older Teams documents.
+
+The parsers on PyPI drop a malformed cue without a word, so this one is our own.
+"""
+
+import html
+import re
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from mctn.transcripts import names, titles
+from mctn.transcripts.clock import CLOCK, cue_seconds
+from mctn.transcripts.turn import Reading, Turn, broken
+
+TIMING = re.compile(rf"^[ \t]*({CLOCK})[ \t]*-->[ \t]*({CLOCK})(?!\S)", re.MULTILINE)
+
+_BROKEN_TIMING = re.compile(
+    r"\s*(?:\d+:\d[\w:.,]*\s*(?:[-–—=]+\s?>|\W{1,5}\d+:\d+[:.,]\d)|\S*\s*-->\s*\d+:)"
+)
+_NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)|##")
+_IDENTIFIER = re.compile(r"\d+|[\da-f-]{36}\S*")
+_WEBEX_NAME = re.compile(r'\d+ "(.+)" \(\d+\)')
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]([^<>]*)>")
+_TAG = re.compile(r"</?(?:[cibuv]|ruby|rt|lang|font|span)(?:[.\s][^<>]*)?>|\{\\[^{}]*\}", re.I)
+_LINE_BREAK = re.compile(r"<br ?/?>|\\N")
+_WORD_TIME = re.compile(rf"<({CLOCK})>")
+_NEW_VOICE = re.compile(r"(?:>>+|[-–](?![-\d]))\s*")
+# Captions time the start of each word only. Anything past this is a pause.
+_LONGEST_WORD = 0.7
+
+
+@dataclass(slots=True)
+class _Cue:
+    start: float
+    end: float
+    lines: list[str]
+    speaker: str | None = None
+
+
+def read_captions(text: str) -> Reading:
+    lines = text.splitlines()
+    timings = [(at, timing) for at, line in enumerate(lines) if (timing := _timing(line, at))]
+    webvtt = text.lstrip().startswith("WEBVTT")
+    srt = not webvtt and bool(timings) and "," in timings[0][1][1]
+    reading = Reading("srt" if srt else "webvtt")
+    cues = _read_cues(lines, timings, webvtt, reading)
+    if not (webvtt or srt):
+        _take_name_lines(cues)
+    reading.skipped["empty"] = sum(not cue.lines for cue in cues)
+    reading.skipped["repeats"] = _drop_rolled_lines([cue for cue in cues if cue.lines])
+    reading.turns = _turns(cues)
+    return reading
+
+
+def _timing(line: str, at: int) -> re.Match[str] | None:
+    timing = TIMING.match(line)
+    if not timing and _BROKEN_TIMING.match(line[:100]):
+        raise broken(at + 1, "has cue times that cannot be read. Expected 00:00:01.000 --> ...")
+    return timing
+
+
+def _read_cues(
+    lines: list[str], timings: list[tuple[int, re.Match[str]]], webvtt: bool, reading: Reading
+) -> list[_Cue]:
+    cues = [_Cue(cue_seconds(timing[1]), cue_seconds(timing[2]), []) for _, timing in timings]
+    bounds = [-1, *(at for at, _ in timings), len(lines)]
+    for index, (above, below) in enumerate(pairwise(bounds)):
+        if index < len(cues) and _has_identifier(lines, above, below):
+            below -= 1
+            webex = _WEBEX_NAME.match(lines[below])
+            cues[index].speaker = webex[1] if webex else None
+        cue = cues[index - 1] if index else None
+        for number, (at, block) in enumerate(_blocks(lines, above + 1, below)):
+            is_text = not (_NOT_A_CUE.match(block[0]) and at > above + 1)
+            if cue and number == 0 and is_text:
+                cue.lines = block
+            elif not is_text or titles.is_footer(block[0]):
+                reading.skipped["headers"] += 1
+            elif cue or block[0].isdigit() or (webvtt and number and not titles.is_field(block[0])):
+                raise broken(at + 1, "starts a cue that has no times")
+            elif not webvtt:
+                speech = titles.speech_in_title_block(block)
+                if speech:
+                    raise broken(at + 1 + block.index(speech[0]), "has speech before any cue times")
+                reading.skipped["headers"] += len(block)
+    return cues
+
+
+def _has_identifier(lines: list[str], above: int, timing: int) -> bool:
+    """Whether the line over a timing names that cue, and is not the last words of another."""
+    name = lines[timing - 1].strip() if timing - 1 > above else ""
+    if not name or name.startswith("WEBVTT"):
+        return False
+    if timing - 2 > max(above, -1) and not lines[timing - 2].strip():
+        # YouTube opens a cue's text with a line of one space.
+        return timing - 3 > above or not lines[timing - 2] or bool(_IDENTIFIER.fullmatch(name))
+    return bool(_IDENTIFIER.fullmatch(name)) and (above < 0 or timing - 2 > above)
+
+
+def _blocks(lines: list[str], start: int, end: int) -> list[tuple[int, list[str]]]:
+    """Each run of lines that are not blank, with its position."""
+    runs = groupby(range(start, end), key=lambda at: bool(lines[at].strip()))
+    positions = [list(run) for filled, run in runs if filled]
+    return [(run[0], [lines[at].strip() for at in run]) for run in positions]
+
+
+def _take_name_lines(cues: list[_Cue]) -> None:
+    """Older Teams documents give the speaker a line of their own under the times."""
+    named = [cue for cue in cues if len(cue.lines) > 1]
+    if 2 * sum(names.is_bare_name(cue.lines[0]) for cue in named) > len(cues):
+        for cue in named:
+            cue.speaker = cue.lines.pop(0)
+
+
+def _drop_rolled_lines(cues: list[_Cue]) -> int:
+    """Rolling captions show each line again above the next. Elsewhere, a repeat was said twice."""
+    shown = [[_bare(line) for line in cue.lines] for cue in cues]
+    overlaps = [
+        next((size for size in (3, 2, 1) if size <= len(now) and now[:size] == before[-size:]), 0)
+        for before, now in pairwise([[], *shown])
+    ]
+    scrolled = sum(0 < size < len(lines) for size, lines in zip(overlaps, shown, strict=True))
+    word_timed = any("<c>" in line for cue in cues for line in cue.lines)
+    if not word_timed and 4 * scrolled < len(cues):
+        return 0
+    dropped = 0
+    for cue, size in zip(cues, overlaps, strict=True):
+        # A line with word times is being said, and so is the lower line of a lasting cue.
+        if size and size == len(cue.lines):
+            size -= bool(_WORD_TIME.search(cue.lines[-1])) or (
+                size > 1 and cue.end > cue.start + 0.1
+            )
+        del cue.lines[:size]
+        dropped += size
+    return dropped
+
+
+def _bare(line: str) -> list[str]:
+    return _WORD_TIME.sub("", _TAG.sub("", line)).split()
+
+
+def _turns(cues: list[_Cue]) -> list[Turn]:
+    voiced = [[part for line in cue.lines for part in _voices(line)] for cue in cues]
+    heads = [[names.split_head(words) for _, words, _ in parts] for parts in voiced]
+    tagged = any(voice for parts in voiced for voice, _, _ in parts) or any(c.speaker for c in cues)
+    candidates = [
+        head and head[0] for cue in heads for at, head in enumerate(cue) if head or at == 0
+    ]
+    speakers = set() if tagged else names.speakers_among(candidates)
+    turns: list[Turn] = []
+    speaker = None
+    for cue, parts, cue_heads in zip(cues, voiced, heads, strict=True):
+        # "Name:" may be written only where the speaker changes, but a voice tag never is.
+        speaker = cue.speaker if tagged else speaker
+        said: list[Turn] = []
+        for (voice, words, marked), head in zip(parts, cue_heads, strict=True):
+            if head and head[0] in speakers:
+                voice, words = head
+            speaker = voice or (None if marked and not tagged else speaker)
+            if said and not voice and not marked:
+                said[-1].text += " " + words
+            else:
+                said.append(Turn(words, speaker, cue.start, cue.end, marked and not voice))
+        turns += [word for turn in said for word in _split_at_word_times(turn)]
+    return turns
+
+
+def _voices(line: str) -> list[tuple[str | None, str, bool]]:
+    """A line's parts, each as its tagged speaker, its words, and whether it marks a new voice."""
+    pieces = _VOICE.split(_LINE_BREAK.sub(" ", line))
+    parts = []
+    for voice, words in zip([None, *pieces[1::2]], pieces[::2], strict=True):
+        words = html.unescape(_TAG.sub("", words)).strip()
+        mark = _NEW_VOICE.match(words)
+        if words or voice:
+            name = voice and html.unescape(voice).strip()
+            parts.append((name, words[mark.end() :] if mark else words, bool(mark)))
+    return parts
+
+
+def _split_at_word_times(turn: Turn) -> list[Turn]:
+    first, *rest = _WORD_TIME.split(turn.text)
+    if not rest or turn.start is None or turn.end is None:
+        return [turn]
+    texts, starts = [first], [turn.start]
+    for time, text in zip(rest[::2], rest[1::2], strict=True):
+        if texts[-1][-1:].isspace() or text[:1].isspace():
+            texts.append(text)
+            starts.append(cue_seconds(time))
+        else:
+            texts[-1] += text
+    return [
+        Turn(text, turn.speaker, start, min(end, start + _LONGEST_WORD * len(text.split())), new)
+        for text, start, end, new in zip(
+            texts,
+            starts,
+            [*starts[1:], turn.end],
+            [turn.new_voice] + [False] * len(rest),
+            strict=False,
+        )
+        if text.strip()
+    ]

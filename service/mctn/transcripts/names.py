@@ -1,0 +1,105 @@
+"""Tell a speaker's name from other words before a colon."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+_ROLE = (
+    r"(?:agent|customer|caller|client|user|assistant|bot|operator|advis[eo]r|representative|rep|"
+    r"support|interviewer|interviewee|participant|respondent|researcher|moderator|facilitator|"
+    r"host|guest|doctor|patient|therapist|teacher|student|speaker|spk)(?:[ _]?\d{1,3})?"
+)
+_IS_ROLE = re.compile(rf"{_ROLE}(?: [a-z])?|[a-z]\d{{0,2}}", re.IGNORECASE)
+_INLINE_ROLE = re.compile(rf"(?:(?<=[.?!;|]) |(?<=[a-z]) (?=[A-Z]))(?=(?i:{_ROLE}): )")
+_HEAD = re.compile(r"(?:\[([^\[\]]{1,80})\]|([^:\t\[\]]{1,80}?)) ?(?::(?![\d/\\)(])|\t)\s*")
+_BRACKETED_ROLE = re.compile(rf"[\[(]({_ROLE})[\])] ", re.IGNORECASE)
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [-–|@] .*")
+
+_FIELDS = """
+    date time duration length location venue title subject topic agenda attendees participants
+    speakers present invited id name number type status language keywords file filename source
+    transcript recording summary transcriber project interview meeting call channel queue
+"""
+# These head the lines of a title block.
+FIELDS = frozenset(_FIELDS.split())
+_REMARKS = """
+    note notes nb ps p.s update edit warning caution important reminder example tip hint pros cons
+    pro con problem issue reason result verdict conclusion overall rating score error fyi btw re
+    tldr honestly seriously basically actually frankly finally unfortunately also first second
+    third next then again anyway well okay ok yes no yeah so look listen remember plus however
+    quote item items step option price total address email phone link line thing point news
+    today tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday maybe
+"""
+_NOT_NAMES = FIELDS | frozenset(_REMARKS.split())
+_SPEECH = """
+    i i'm i've i'll you we it it's they she is are was were be have has had said says told asked
+    this that that's here here's there there's what what's why how when my your our and but
+    to at in on by for with about until till around before after like just one two three not
+"""
+_SPOKEN = frozenset(_SPEECH.split())
+_PARTICLES = frozenset(
+    ["de", "del", "la", "le", "van", "von", "der", "den", "da", "di", "bin", "al"]
+)
+
+
+def split_head(line: str) -> tuple[str, str] | None:
+    """`Name: words` in two parts, if the first could be a name."""
+    head = _HEAD.match(line)
+    if head and could_be_name(name := (head[1] or head[2]).strip()):
+        return name, line[head.end() :]
+    if head := _BRACKETED_ROLE.match(line):
+        return head[1], line[head.end() :]
+    return None
+
+
+def split_inline_turns(line: str) -> list[str]:
+    """A call that was flattened to one line, as "Agent: Hello. Customer: Hi.", in its turns."""
+    return _INLINE_ROLE.split(line) if split_head(line) else [line]
+
+
+def is_role(name: str) -> bool:
+    return bool(_IS_ROLE.fullmatch(" ".join(_words(name))))
+
+
+def could_be_name(name: str) -> bool:
+    if is_role(name):
+        return True
+    words = [word.lower().replace("’", "'").strip(".,") for word in _words(name)]
+    if not 0 < len(words) <= 6 or "?" in name or "!" in name:
+        return False
+    if len(words) == 1 or words[-1].isdigit():
+        phone = sum(map(str.isdigit, name)) > 6 and not any(map(str.isalpha, name))
+        return phone or (any(map(str.isalpha, name)) and not {words[0]} & (_NOT_NAMES | _SPOKEN))
+    spoken = _SPOKEN.intersection(words[: 1 if is_written_as_name(name) else None])
+    return not spoken and words[-1] not in _NOT_NAMES
+
+
+def is_written_as_name(name: str) -> bool:
+    words = _words(name)
+    return is_role(name) or all(word in _PARTICLES or not word[0].islower() for word in words)
+
+
+def is_bare_name(line: str) -> bool:
+    """Whether a whole line could be a name and nothing else."""
+    bare = len(line) < 80 and ":" not in line and line[-1] not in ".,>"
+    return bare and could_be_name(line) and is_written_as_name(line)
+
+
+def speakers_among(heads: Sequence[str | None]) -> set[str]:
+    """Which of the lines' possible names are speakers. A line that has none gives None."""
+    counts = Counter(filter(None, heads))
+    sure = {name for name, count in counts.items() if count > 1 or is_role(name)}
+    if len(counts) > 1 and counts.total() >= 0.8 * len(heads):
+        return {name for name in counts if name in sure or _is_likely(name)}
+    if sure or (heads and heads[0]) or 2 * counts.total() > len(heads):
+        return sure | set(filter(is_written_as_name, counts))
+    return set()
+
+
+def _is_likely(name: str) -> bool:
+    """Where nearly every line has a head, people also go by lower-case account names."""
+    return is_written_as_name(name) or name[0].islower() or "'s " in name or "’s " in name
+
+
+def _words(name: str) -> list[str]:
+    return _ASIDE.sub("", name).split()

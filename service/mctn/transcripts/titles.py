@@ -1,0 +1,60 @@
+"""Lines that nobody said: title blocks and vendors' footers."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from mctn.transcripts.names import FIELDS
+
+_FOOTER = re.compile(
+    r"""
+      \(?(?:transcribed|transcription|transcript|subtitles|captions)\ (?:by|with)
+        \ (?:\S+\.[a-z]{2,3}\b|turboscribe|the\ amara).{0,80}
+    | (?:transcription|meeting)\ ended\ after\ [\d:]+\W*
+    | this\ editable\ transcript\ was\ computer\ generated.{0,120}
+    | ai-generated\ content\ may\ be\ incorrect\.?
+    | (?-i:(?:[^\sa-z]\S*\ ){1,6})
+        (?:(?:started|stopped)\ transcription|(?:joined|left)\ the\ meeting)
+    | \W{0,9}end\ of\ (?:the\ )?(?:transcript|recording|interview|audio|call)\W{0,9}
+    | page\ \d+(?:\ of\ \d+)?
+    | [-=_*~`]{2,} | ```\w+
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_FIELD = re.compile(r"(?:[^\s:]+ ){0,2}(\w+)(?: #?\d+)? ?:(?:\s|$)")
+_LIST_LABEL = re.compile(r"(?:summary )?(?:keywords|speakers|attendees|participants):?", re.I)
+_SENTENCE_END = re.compile(r"[a-z]{2}[.?!][\"”]?(?:$| [A-Z])")
+_LONGEST_TITLE = 15
+
+
+def is_footer(line: str) -> bool:
+    return len(line) < 300 and bool(_FOOTER.fullmatch(line))
+
+
+def is_field(line: str) -> bool:
+    """A line such as "Date: 4 January" or "Call ID: 7"."""
+    field = _FIELD.match(line)
+    return bool(field and field[1].lower() in FIELDS)
+
+
+def last_field(lines: Sequence[str]) -> int:
+    """Where the fields at the top end. They may have "Interviewer: Ann" among them."""
+    top = takewhile(
+        lambda line: is_field(line) or not _reads_as_speech(line), lines[:_LONGEST_TITLE]
+    )
+    return max((at for at, line in enumerate(top) if is_field(line)), default=-1)
+
+
+def speech_in_title_block(lines: Sequence[str]) -> list[str]:
+    """Of the lines above the first turn, those that read as speech."""
+    return [
+        line
+        for above, line in zip(["", *lines], lines, strict=False)
+        if not (_LIST_LABEL.fullmatch(above) or is_field(line)) and _reads_as_speech(line)
+    ]
+
+
+def _reads_as_speech(line: str) -> bool:
+    words = line.split()
+    unpunctuated = len(words) > 2 and line[0].islower()
+    return unpunctuated or len(words) > _LONGEST_TITLE or bool(_SENTENCE_END.search(line))
