@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,9 @@ from mctn.normaliser import Normaliser
 from mctn.prediction import Prediction, combine
 from mctn.runtime import Device, DeviceChoice
 from mctn.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
+
+if TYPE_CHECKING:
+    from mctn.transcripts import TranscriptResult
 
 logger = logging.getLogger("mctn")
 
@@ -63,6 +66,16 @@ class Model:
         if _holds_sequences(glove):
             return self.score([self.encode_glove(sequence) for sequence in glove])
         return self._score_alone(self.encode_glove(glove))
+
+    def predict_transcript(
+        self,
+        source: str | os.PathLike[str] | Sequence[Mapping[str, Any]],
+        columns: Mapping[str, str] | None = None,
+    ) -> "TranscriptResult":
+        """Score a transcript file or a list of turns. `columns` names a table's columns."""
+        from mctn.transcripts import predict_transcript
+
+        return predict_transcript(self, source, columns)
 
     def encode(self, text: str) -> Encoded:
         if not isinstance(text, str):
