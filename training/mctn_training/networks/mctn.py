@@ -1,6 +1,7 @@
 """Hierarchical MCTN (Pham et al.): a scorer that is exported, and translators that are not."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal
 
 from torch import Tensor, nn
 
@@ -9,6 +10,9 @@ from mctn_training.networks.sequences import Sequences
 from mctn_training.networks.sources import TransformerSource, Weights, WordSource, under
 from mctn_training.networks.translation import Decoder, translation_error
 from mctn_training.recipe import NetworkSettings
+
+# What is translated back to the source: the predicted target (a cycle), the true one, or nothing.
+Back = Literal["predicted", "true"] | None
 
 
 class Scorer(nn.Module):
@@ -36,11 +40,19 @@ class Scorer(nn.Module):
 class Translators(nn.Module):
     """Source to first target and back through one seq2seq, then its states to the second target."""
 
-    def __init__(self, width: int, targets: Sequence[str], widths: Mapping[str, int]) -> None:
+    def __init__(
+        self,
+        width: int,
+        targets: Sequence[str],
+        widths: Mapping[str, int],
+        decoder: Callable[[int], nn.Module] = Decoder,
+        back: Back = "predicted",
+    ) -> None:
         super().__init__()
         self.targets = targets
-        self.first_decoder = Decoder(width)
-        self.second_decoder = Decoder(width)
+        self.back = back
+        self.first_decoder = decoder(width)
+        self.second_decoder = decoder(width)
         self.to_source = nn.Linear(width, width)
         self.to_target = nn.ModuleDict(
             {name: nn.Linear(width, size) for name, size in widths.items()}
@@ -48,7 +60,7 @@ class Translators(nn.Module):
         self.from_target = nn.Linear(widths.get(targets[0], 1), width)
 
     def forward(
-        self, encoder: Encoder, stages: Sequence[Sequences], features: Mapping[str, Sequences]
+        self, encoder: nn.Module, stages: Sequence[Sequences], features: Mapping[str, Sequences]
     ) -> dict[str, Tensor]:
         """Each loss, over the rows that have its target. `encoder` is the scorer's first."""
         source, first, second = stages
@@ -59,12 +71,12 @@ class Translators(nn.Module):
             target, source = features[first_name].select(rows), source.select(rows)
             there = self._translate(self.first_decoder, first.select(rows), first_name, target)
             losses["translation"] = translation_error(there, target)
-            back = self.first_decoder(
-                encoder(target.holding(self.from_target(there))), source.lengths
-            )
-            # Detached, or the source could collapse to whatever is easiest to rebuild.
-            original = source.holding(source.values.detach())
-            losses["cycle"] = translation_error(self.to_source(back.values), original)
+            if self.back:
+                start = self.from_target(there if self.back == "predicted" else target.values)
+                back = self.first_decoder(encoder(target.holding(start)), source.lengths)
+                # Detached, or the source could collapse to whatever is easiest to rebuild.
+                original = source.holding(source.values.detach())
+                losses["cycle"] = translation_error(self.to_source(back.values), original)
         if second_name in features:
             rows = features[second_name].lengths > 0
             target = features[second_name].select(rows)
@@ -73,7 +85,7 @@ class Translators(nn.Module):
         return losses
 
     def _translate(
-        self, decoder: Decoder, encoded: Sequences, name: str, like: Sequences
+        self, decoder: nn.Module, encoded: Sequences, name: str, like: Sequences
     ) -> Tensor:
         predicted: Tensor = self.to_target[name](decoder(encoded, like.lengths).values)
         return predicted

@@ -6,6 +6,8 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from mctn_training.networks.sequences import Sequences
 
+Cell = type[nn.GRU] | type[nn.LSTM]
+
 
 def run_recurrent(rnn: nn.RNNBase, inputs: Sequences) -> Tensor:
     """Every step's state. Packing keeps padding out of the backward direction."""
@@ -25,31 +27,36 @@ def attend(weights: Tensor, states: Sequences) -> Tensor:
 
 
 class Encoder(nn.Module):
-    """Bidirectional, with both directions added to the input."""
+    """Bidirectional, with both directions added together and, if `residual`, to the input."""
 
-    def __init__(self, width: int, dropout: float) -> None:
+    def __init__(
+        self, width: int, dropout: float, cell: Cell = nn.GRU, *, residual: bool = True
+    ) -> None:
         super().__init__()
+        self.residual = residual
         self.dropout = nn.Dropout(dropout)
-        self.rnn = nn.GRU(width, width, batch_first=True, bidirectional=True)
+        self.rnn = cell(width, width, batch_first=True, bidirectional=True)
 
     def forward(self, inputs: Sequences) -> Sequences:
         states = run_recurrent(self.rnn, inputs.holding(self.dropout(inputs.values)))
         forward, backward = states.chunk(2, dim=-1)
-        return inputs.holding(inputs.values + forward + backward)
+        return inputs.holding((inputs.values + forward if self.residual else forward) + backward)
 
 
 class Head(nn.Module):
-    """A recurrent layer, attention pooling and a score."""
+    """A recurrent layer, attention pooling and a score: one per row, or else rows x `outputs`."""
 
-    def __init__(self, width: int, head_width: int, dropout: float) -> None:
+    def __init__(
+        self, width: int, head_width: int, dropout: float, cell: Cell = nn.GRU, outputs: int = 1
+    ) -> None:
         super().__init__()
         self.dropout = nn.Dropout(dropout)
-        self.rnn = nn.GRU(width, head_width, batch_first=True)
+        self.rnn = cell(width, head_width, batch_first=True)
         self.attention = nn.Linear(head_width, 1)
-        self.output = nn.Linear(head_width, 1)
+        self.output = nn.Linear(head_width, outputs)
 
     def forward(self, joint: Sequences) -> Tensor:
         states = run_recurrent(self.rnn, joint.holding(self.dropout(joint.values)))
         pooled = attend(self.attention(states)[..., 0], joint.holding(states))
-        scores: Tensor = self.output(pooled)[:, 0]
+        scores: Tensor = self.output(pooled).squeeze(1)
         return scores
