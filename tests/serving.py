@@ -59,7 +59,7 @@ def serving(*arguments, env=None, port=None, prefix=()):
         )
         server = Server(process, port, Path(output.name))
         try:
-            wait_until(lambda: process.poll() is not None or _is_ready(server), timeout=120)
+            wait_until(lambda: process.poll() is not None or is_ready(port), timeout=120)
             assert process.poll() is None, f"The server did not start:\n{server.output()}"
             yield server
         finally:
@@ -80,8 +80,9 @@ def wait_until(condition, timeout=30):
     return value
 
 
-def _is_ready(server):
+def is_ready(port):
     try:
-        return httpx.get(f"{server.url}/health/ready", verify=False, trust_env=False).is_success
+        # Loading certificates, which plain HTTP has no use for, would cost more than the request.
+        return httpx.get(f"http://127.0.0.1:{port}/health/ready", verify=False).is_success
     except httpx.TransportError:
         return False

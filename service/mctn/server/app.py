@@ -12,7 +12,8 @@ from starlette.types import Message, Receive, Scope, Send
 from mctn.errors import InputError
 from mctn.server.bodies import Body, BodyReader
 from mctn.server.catalogue import Catalogue
-from mctn.server.exchange import JSON, Exchange
+from mctn.server.connection import JSON
+from mctn.server.exchange import Exchange
 from mctn.server.inference_route import INFER_PATH, infer
 from mctn.server.logs import describe, log
 from mctn.server.metrics import Metrics

@@ -1,4 +1,4 @@
-"""uvicorn's HTTP/1.1 connection, with the deadlines and the header limit that it lacks."""
+"""uvicorn's HTTP/1.1 connection, with deadlines, a header limit and a cheaper way to answer."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,12 +8,15 @@ import httptools
 import msgspec
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
-from mctn.server.refusals import Refusal, too_slow
+from mctn.server.refusals import Headers, Refusal, too_slow
 
+JSON = (b"content-type", b"application/json")
 MAX_HEADER_BYTES = 65_536
 # A client earns a second of patience for this many bytes, so a trickle times out like a stall.
 SLOWEST_BYTES_PER_SECOND = 8192
 PATIENCE_AT_SHUTDOWN = 5.0
+# Above the 60 s that load balancers keep an idle connection, so that they always close first.
+KEEP_ALIVE_SECONDS = 75.0
 _CHECK_SECONDS = 0.5
 
 
@@ -29,9 +32,9 @@ class Connection(HttpToolsProtocol):
         self.timed_out = False
         self._on_refusal = on_refusal
         self._timeout = self._patience = client_timeout
-        self._watched: object = None
+        self._waiting_for: object = None
         self._received = self._unsent = self._header_bytes = 0
-        self._stopping = False
+        self._idle = self._stopping = False
 
     @property
     def uploading(self) -> bool:
@@ -42,6 +45,24 @@ class Connection(HttpToolsProtocol):
         if not self.pipeline:
             self.flow.resume_reading()
 
+    def answer_at_once(self, scope: object, status: int, headers: Headers, body: bytes) -> bool:
+        """Skip ASGI's two messages and its checks on headers, if nothing unusual is going on."""
+        cycle = self.cycle
+        usual = cycle.keep_alive and not (cycle.more_body or self.flow.write_paused or self.lost)
+        if not usual or cycle.scope is not scope:
+            return False
+        self._write(status, headers, body)
+        cycle.response_started = cycle.response_complete = True
+        self.on_response_complete()
+        return True
+
+    def on_response_complete(self) -> None:
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()
+            self._idle = not self._in_headers()
+
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._timer = self.loop.call_later(_CHECK_SECONDS, self._check)
@@ -49,11 +70,10 @@ class Connection(HttpToolsProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self.lost = True
         self._timer.cancel()
-        self._unset_keepalive_if_required()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        self._unset_keepalive_if_required()
+        self._idle = False
         self._received += len(data)
         try:
             self.parser.feed_data(data)
@@ -102,12 +122,13 @@ class Connection(HttpToolsProtocol):
         answered = self.cycle is None or self.cycle.response_complete
         if self._stopping and answered and not self._in_headers():
             self.transport.close()  # Sends what is unsent first.
-        owes_request = answered and self.timeout_keep_alive_task is None
-        if self.cycle is not self._watched or not (unsent or owes_request or self.uploading):
-            self._watched, self._patience = self.cycle, self._timeout
+        allowed = KEEP_ALIVE_SECONDS if self._idle and not unsent else self._timeout
+        waiting_for = (self.cycle, answered, allowed)
+        if waiting_for != self._waiting_for or not (answered or unsent or self.uploading):
+            self._waiting_for, self._patience = waiting_for, allowed
             return
         earned = 0 if self._stopping else moved / SLOWEST_BYTES_PER_SECOND
-        self._patience = min(self._timeout, self._patience + earned - _CHECK_SECONDS)
+        self._patience = min(allowed, self._patience + earned - _CHECK_SECONDS)
         if self._patience <= 0:
             self._time_out()
 
@@ -127,7 +148,11 @@ class Connection(HttpToolsProtocol):
         if self.transport.is_closing():
             return
         body = msgspec.json.encode(refusal.answer(path=""))
-        head = b"content-type: application/json\r\ncontent-length: %d\r\nconnection: close\r\n\r\n"
-        self.transport.write(STATUS_LINE[refusal.status] + head % len(body) + body)
+        length = (b"content-length", b"%d" % len(body))
+        self._write(refusal.status, [JSON, length, (b"connection", b"close")], body)
         self.transport.close()
         self._on_refusal(refusal)
+
+    def _write(self, status: int, headers: Headers, body: bytes) -> None:
+        lines = [b"%s: %s\r\n" % header for header in self.server_state.default_headers + headers]
+        self.transport.write(b"".join([STATUS_LINE[status], *lines, b"\r\n", body]))

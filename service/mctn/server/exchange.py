@@ -14,8 +14,6 @@ from starlette.types import Receive, Scope, Send
 from mctn.server.connection import Connection
 from mctn.server.refusals import Headers
 
-JSON = (b"content-type", b"application/json")
-
 _CALLERS_ID = re.compile(rb"[\w.:-]{1,64}")
 _ID_FORM = secrets.token_hex(6).encode() + b"-%x"
 _SERIAL = itertools.count()
@@ -55,7 +53,10 @@ class Exchange:
     async def answer(self, status: int, body: bytes, *headers: tuple[bytes, bytes]) -> None:
         self.status = status
         head = [*headers, (b"content-length", b"%d" % len(body)), *self.tracing_headers()]
-        early = status not in (200, 408) and self.connection and self.connection.uploading
+        connection = self.connection
+        if status == 200 and connection and connection.answer_at_once(self.scope, 200, head, body):
+            return
+        early = status != 408 and connection and connection.uploading
         if early:
             head.append((b"connection", b"close"))
         await self.send({"type": "http.response.start", "status": status, "headers": head})

@@ -12,7 +12,8 @@ from mctn.model import Model
 from mctn.prediction import LABELS, Prediction
 from mctn.server.bodies import Body
 from mctn.server.catalogue import Catalogue
-from mctn.server.exchange import JSON, Exchange
+from mctn.server.connection import JSON
+from mctn.server.exchange import Exchange
 from mctn.server.json_bodies import parse_json
 from mctn.server.refusals import Headers
 from mctn.server.scheduler import INLINE_BYTES, Scheduler

@@ -9,7 +9,8 @@ from mctn.model import Model
 from mctn.prediction import Prediction
 from mctn.server.bodies import Body
 from mctn.server.catalogue import Catalogue
-from mctn.server.exchange import JSON, Exchange
+from mctn.server.connection import JSON
+from mctn.server.exchange import Exchange
 from mctn.server.scheduler import INLINE_BYTES, Scheduler
 from mctn.server.submissions import TranscriptSource, read_submission
 

@@ -20,8 +20,6 @@ from mctn.server.connection import Connection
 from mctn.server.logs import log
 from mctn.server.settings import Settings
 
-# Above the 60 s that load balancers keep an idle connection, so that they always close first.
-_KEEP_ALIVE_SECONDS = 75
 # libuv accepts one connection per listener per turn of the loop, which under load is too few.
 _LISTENERS = 8
 
@@ -52,7 +50,7 @@ class _Server(uvicorn.Server):
         self._connection: Any = partial(Connection, settings.client_timeout, app.record_unrouted)
         config = uvicorn.Config(
             app,
-            http=self._connection,
+            http=self._connection,  # type: ignore[arg-type]
             ws="none",
             lifespan="off",
             log_config=None,
@@ -60,14 +58,15 @@ class _Server(uvicorn.Server):
             proxy_headers=False,
             server_header=False,
             backlog=4096,
-            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=settings.shutdown_timeout,  # type: ignore[arg-type]
         )
         super().__init__(config)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        gc.freeze()  # The collector need not walk the libraries and lexicons again.
+        # The collector need not walk the libraries again, nor every request that is in flight.
+        gc.freeze()
+        gc.set_threshold(20_000)
         host, port = self._listener.getsockname()[:2]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         log(logging.INFO, "ready", {"url": url, "pid": os.getpid()})
@@ -90,8 +89,9 @@ class _Server(uvicorn.Server):
 
     async def _stop_listening(self, sockets: list[socket.socket]) -> None:
         """Closing a listener resets the connections that wait on it, so accept those first."""
-        for each in (*self.servers, *sockets):
-            each.close()
+        for server, duplicate in zip(self.servers, sockets, strict=True):
+            server.close()
+            duplicate.close()
         waiting = []
         with self._listener, suppress(OSError):
             self._listener.setblocking(False)
