@@ -110,7 +110,7 @@ function speakerPanel(speaker, segments, indices, { spans, ends }) {
   const facts = Object.entries(speaker.shares ?? {})
     .map(([label, share]) => `${Math.round(100 * share)}% ${label}`);
   if (speaker.change !== null) {
-    facts.push(`from ${signed(speaker.opening)} at the start to ${signed(speaker.closing)} at the end`);
+    facts.push(`start ${signed(speaker.opening)}, end ${signed(speaker.closing)}`);
   }
   return element(
     "div", "speaker",

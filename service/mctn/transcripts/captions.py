@@ -70,7 +70,11 @@ def _read_cues(
             webex = _WEBEX_NAME.match(lines[below])
             cues[index].speaker = webex[1] if webex else None
         cue = cues[index - 1] if index else None
-        for number, (at, block) in enumerate(_blocks(lines, above + 1, below)):
+        blocks = _blocks(lines, above + 1, below)
+        # In a double-spaced file, the next cue's number stands alone.
+        if index < len(cues) and len(blocks) > bool(cue):
+            blocks = blocks[:-1] if _IDENTIFIER.fullmatch("\n".join(blocks[-1][1])) else blocks
+        for number, (at, block) in enumerate(blocks):
             is_text = not (_NOT_A_CUE.match(block[0]) and at > above + 1)
             if cue and number == 0 and is_text:
                 cue.lines = block

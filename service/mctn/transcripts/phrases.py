@@ -39,10 +39,14 @@ _COURTESIES = (
     r"(?: (?:to hear|about|for)(?: \S+){1,3})?",
     r"i (?:do )?apologi[sz]e(?: for(?: \S+){1,3})?|how (?:can|may) i (?:help|assist)(?: you)?",
     r"(?:you're|you are) (?:very )?welcome|my pleasure|no (?:problem|worries)|take care",
+    r"(?:is there )?anything else i can (?:help|do for) you",
     r"you too|hello|hi|goodbye|bye|cheers|please",
 )
 _COURTESY = re.compile(rf"\b(?:{'|'.join(_COURTESIES)})\b")
-_COURTESY_FILLER = BACKCHANNELS | _set("great perfect today again too with that sir madam ma'am -")
+_COURTESY_FILLER = BACKCHANNELS | _set("""
+    great perfect today again too with that sir madam ma'am this is my name it's i'm speaking here
+""")
+_LONGEST_COURTESY = 24
 
 
 def bare(word: str) -> str:
@@ -70,9 +74,13 @@ def is_backchannel(words: Sequence[str]) -> bool:
     )
 
 
-def is_courtesy(words: Sequence[str]) -> bool:
-    """Bare words that are only a greeting, thanks or apology, as manners demand."""
-    if len(words) > 20:
+def is_courtesy(text: str) -> bool:
+    """Whether a sentence is only a greeting, thanks or an apology, as manners demand."""
+    words = text.split(maxsplit=_LONGEST_COURTESY)
+    if len(words) > _LONGEST_COURTESY:
         return False
-    rest, found = _COURTESY.subn("", " ".join(words))
-    return found > 0 and _COURTESY_FILLER.issuperset(rest.split())
+    rest, found = _COURTESY.subn("", " ".join(map(bare, words)))
+    if not found:
+        return False
+    names = {bare(word) for word in words[1:] if word.istitle()}
+    return all(word in _COURTESY_FILLER or word in names for word in rest.split())

@@ -14,7 +14,9 @@ _ITALIC = re.compile(r"^(\*|__?)([^*_]+)\1(?!\w)")
 _TIMES = rf"(?P<start>{CLOCK})(?: ?(?:-->|[-–]) ?(?P<end>{CLOCK}))?"
 _TIME_FIRST = re.compile(rf"(?:(?P<open>[\[(]) ?)?{_TIMES}(?(open) ?[\])]:?|(?!\S))\s*(?:[-–|] +)?")
 _ZOOM_HEAD = re.compile(rf"\[(?P<name>.{{1,80}}?)\] +{_TIMES}(?:\s+|$)")
-_BRACKETED_HEAD = re.compile(rf"(?P<name>[^:]{{1,80}}?):? ?[\[(]{_TIMES}[\])](?::\s*|\s*$)")
+_BRACKETED_HEAD = re.compile(
+    rf"(?P<name>[^:]{{1,80}}?)(?P<colon>:)? ?[\[(]{_TIMES}[\])](?(colon)\s*|(?::\s*|$))"
+)
 _SPACED_HEAD = re.compile(rf"(?P<name>[^:]{{1,80}}?)(?P<gap>:? |\t| [-–|•] |\s{{2,9}}){_TIMES}:?$")
 _WIDE_HEAD = re.compile(rf"(?P<name>[^:]{{1,80}}?)(?:\t|\s{{2,9}}){_TIMES}\s+")
 _LONE_TIME = re.compile(rf"[\[(]?({CLOCK})[\])]?")

@@ -1,5 +1,6 @@
 """One verdict for many sentences. docs/transcripts.md explains the weights."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -36,7 +37,7 @@ def weigh(index: int, segment: Turn, score: float, label: str) -> Scored | None:
     words = [word for word in map(bare, segment.text.split()) if word]
     if words and is_backchannel(words):
         return None
-    courtesy = is_courtesy(words)
+    courtesy = is_courtesy(segment.text)
     strength = max(0.0, min(abs(score), STRONGEST) - NEUTRAL_BAND)
     weight = PLAIN_WEIGHT + strength**3 * (COMPLAINT_FACTOR if score < 0 else 1)
     count = max(1, len(words))
@@ -73,7 +74,7 @@ def moments(sentences: Sequence[Scored]) -> list[dict[str, Any]]:
     """The strongest negative and positive sentences, strongest first."""
 
     def strength(sentence: Scored) -> float:
-        return abs(sentence.score) * min(1, sentence.words / FULL_WORDS) ** 0.25
+        return abs(sentence.score) * math.pow(min(1, sentence.words / FULL_WORDS), 0.25)
 
     ranked = sorted((s for s in sentences if not s.courtesy), key=strength, reverse=True)
     negative = [sentence for sentence in ranked if sentence.label == "negative"][:MOMENTS]

@@ -61,9 +61,10 @@ def join_sentences(turns: Sequence[Turn]) -> list[Turn]:
         words = _words(turn, position)
         for index, word in enumerate(words):
             between_lines = index == 0 or word.opens_line
+            at_pause = between_lines and not interruption
             if (
                 not run
-                or (run[-1].text[-1] in _CLOSERS and _ends_sentence(run, word, interruption))
+                or (run[-1].text[-1] in _CLOSERS and _ends_sentence(run, word, at_pause))
                 or (between_lines and _breaks_off(run, word, interruption, punctuated))
             ):
                 run = []
@@ -100,7 +101,7 @@ def _words(turn: Turn, position: int) -> list[_Word]:
     return words
 
 
-def _ends_sentence(run: list[_Word], following: _Word, interruption: int) -> bool:
+def _ends_sentence(run: list[_Word], following: _Word, at_pause: bool) -> bool:
     last = run[-1].text
     if not _FULL_STOP.search(last[-4:]):
         return False
@@ -112,8 +113,7 @@ def _ends_sentence(run: list[_Word], following: _Word, interruption: int) -> boo
     carries_on = following.text.lstrip(".…")[:1].islower()
     if last.endswith(("...", "…")):
         return not (carries_on or _is_unfinished(run))
-    at_cue = following.opens_line or following.start != run[-1].start
-    return not (carries_on and at_cue and not interruption and _is_unfinished(run))
+    return not (carries_on and at_pause and _is_unfinished(run))
 
 
 def _breaks_off(run: list[_Word], following: _Word, interruption: int, punctuated: bool) -> bool:

@@ -20,10 +20,14 @@ class _Span(_Record):
     text: str = Field(
         validation_alias=AliasChoices("punctuated_word", "text", "word", "transcript")
     )
-    speaker: str | None = Field(None, validation_alias=AliasChoices("speaker", "speaker_label"))
-    channel: str | None = Field(None, validation_alias=AliasChoices("channel", "channel_label"))
-    start: float | None = Field(None, validation_alias=AliasChoices("start", "start_time"))
-    end: float | None = Field(None, validation_alias=AliasChoices("end", "end_time"))
+    speaker: str | None = Field(
+        default=None, validation_alias=AliasChoices("speaker", "speaker_label")
+    )
+    channel: str | None = Field(
+        default=None, validation_alias=AliasChoices("channel", "channel_label")
+    )
+    start: float | None = Field(default=None, validation_alias=AliasChoices("start", "start_time"))
+    end: float | None = Field(default=None, validation_alias=AliasChoices("end", "end_time"))
     words: "list[_Span] | None" = None
 
 
@@ -73,6 +77,7 @@ class _Deepgram(_Record):
         for span in spans:
             parts = {"Channel": span.channel if several else None, "Speaker": span.speaker}
             span.speaker = ", ".join(f"{kind} {n}" for kind, n in parts.items() if n) or None
+            span.channel = None
         return _turns(spans)
 
 

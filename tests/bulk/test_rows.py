@@ -1,0 +1,85 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+CELLS = {
+    "=1+1": "'=1+1",
+    "@SUM(A1)": "'@SUM(A1)",
+    "-2+3": "'-2+3",
+    "+great": "'+great",
+    "\tx": "'\tx",
+    **{cell: cell for cell in ("-1.5", "+3", "-1,5", "-1e-3", "007", " a ", 'a\r"b"\n', "'a", "é")},
+}
+
+
+def write(rows, name="in.csv"):
+    with Path(name).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+
+
+def test_every_row_and_column_is_kept(mctn_predict, fast):
+    texts = ["I loved it", "", "这个水壶太糟糕了", "Pros: none\nCons: it is awful"]
+    write([["id", "Review", "score"], *([n, text, 5] for n, text in enumerate(texts))])
+    run = mctn_predict("--file", "in.csv", "--output", "out.csv")
+    rows = run.rows()
+    assert list(rows[0]) == [
+        *("id", "Review", "score", "mctn_score", "label"),
+        *("p_negative", "p_neutral", "p_positive", "error"),
+    ]
+    assert [(row["Review"], row["score"]) for row in rows] == [(text, "5") for text in texts]
+    for row, expected in zip(rows, fast.predict(texts), strict=True):
+        assert (row["label"], row["error"]) == (expected.label or "", str(expected.error or ""))
+        assert float(row["mctn_score"] or 0) == pytest.approx(expected.score or 0, abs=1e-3)
+    assert run.status == 0
+    assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.csv"]
+
+
+def test_only_formulas_change_and_only_in_csv(mctn_predict):
+    write([["=head", "text"], *([cell, "fine"] for cell in CELLS)])
+    as_csv = mctn_predict("--file", "in.csv", "--output", "out.csv").rows()
+    assert [row["'=head"] for row in as_csv] == list(CELLS.values())
+    as_json = mctn_predict("--file", "in.csv", "--output", "out.jsonl").rows("out.jsonl")
+    assert [row["=head"] for row in as_json] == list(CELLS)
+
+
+def test_json_lines_are_exact_and_a_bad_line_is_a_row(mctn_predict):
+    record = {"id": 2**70, "text": "I loved it \ud83d", "label": 1, "tags": [{"a": None}]}
+    Path("in.jsonl").write_text(f'{json.dumps(record)}\n{{"text": "cut\n{{"late": 1}}\n')
+    run = mctn_predict("--file", "in.jsonl", "--output", "out.jsonl")
+    good, bad, empty = run.rows("out.jsonl")
+    assert record.items() <= good.items()
+    assert good["mctn_label"] == "positive"
+    assert bad["unreadable"] == '{"text": "cut'
+    assert bad["error"]["message"].startswith("Line 2 ")
+    assert (empty["late"], empty["score"]) == (1, None)
+    assert mctn_predict("--file", "in.jsonl", "--output", "out.csv").rows()[2]["late"] == "1"
+
+
+def test_a_row_with_too_many_cells_says_so(mctn_predict):
+    Path("in.csv").write_text("id,text\n1,not bad, not good\n2,great\n")
+    first, second = mctn_predict("--file", "in.csv", "--output", "out.csv").rows()
+    assert (first["text"], first["score"]) == ("not bad, not good", "")
+    assert "Line 2" in first["error"]
+    assert second["label"] == "positive"
+
+
+@pytest.mark.parametrize("fault", [b'2,"open\n3,good\n', b"2,\xff\n"])
+def test_a_broken_table_leaves_the_old_output(mctn_predict, fault):
+    Path("in.csv").write_bytes(("id,text\n" + f"1,{'é' * 20}\n" * 2100).encode() + fault)
+    Path("out.csv").write_text("old")
+    run = mctn_predict("--file", "in.csv", "--output", "out.csv")
+    assert (run.status, Path("out.csv").read_text()) == (1, "old")
+    assert "in.csv: Line 2102 " in run.err
+    assert len(list(Path().iterdir())) == 2
+
+
+@pytest.mark.parametrize("output", ["in.csv", "./in.csv", "link.csv", "twin.csv"])
+@pytest.mark.parametrize("source", ["in.csv", "."])
+def test_the_input_is_never_replaced(mctn_predict, source, output):
+    Path("in.csv").write_text("text\ngood\n")
+    Path("link.csv").symlink_to("in.csv")
+    Path("twin.csv").hardlink_to("in.csv")
+    assert mctn_predict("--file", source, "--output", output).status == 1
+    assert Path(output).read_text() == "text\ngood\n"

@@ -1,0 +1,98 @@
+import pytest
+
+from mctn import InputError
+from mctn.transcripts import read_transcript
+
+
+def vtt(*cues):
+    timed = (f"00:{2 * n:02}.000 --> 00:{2 * n + 2:02}.000\n{cue}\n" for n, cue in enumerate(cues))
+    return "\n".join(["WEBVTT\n", *timed])
+
+
+def srt(*cues):
+    return "\n".join(
+        f"{n + 1}\n00:00:{2 * n:02},000 --> 00:00:{2 * n + 2:02},000\n{cue}\n"
+        for n, cue in enumerate(cues)
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (
+            vtt("<v.loud Ann &amp; Co>Fish &amp; <b>chips</b> &lt;3"),
+            [("Ann & Co", "Fish & chips <3")],
+        ),
+        (vtt("<v A>Fine.</v> <v B>Bad.</v>"), [("A", "Fine."), ("B", "Bad.")]),
+        (
+            vtt("<v Ann>Bob: is that you?", "Who knows."),
+            [("Ann", "Bob: is that you?"), (None, "Who knows.")],
+        ),
+        (
+            vtt("[SPEAKER_00]: Hi.", "[SPEAKER_01]: Go."),
+            [("SPEAKER_00", "Hi."), ("SPEAKER_01", "Go.")],
+        ),
+        (
+            vtt("Ann Lee (she/her): Hi.", "bob’s iPhone: Note: it broke.", "Ng, Wei: At 10:30."),
+            [
+                ("Ann Lee (she/her)", "Hi."),
+                ("bob’s iPhone", "Note: it broke."),
+                ("Ng, Wei", "At 10:30."),
+            ],
+        ),
+        (vtt("It broke.", "Note: it was new."), [(None, "It broke."), (None, "Note: it was new.")]),
+        (vtt("No.", "No.", "No."), [(None, "No.")] * 3),
+        (vtt("[Music]", "♪ la la ♪", "It is (laughs) bad."), [(None, "It is bad.")]),
+        (
+            vtt("&gt;&gt; i love it", "&gt;&gt; i hate it"),
+            [(None, "i love it"), (None, "i hate it")],
+        ),
+        (vtt("NOTE that it broke."), [(None, "NOTE that it broke.")]),
+        (vtt("It costs", "42", "pounds."), [(None, "It costs 42 pounds.")]),
+        (
+            srt("{\\an8}<i>Speaker 1: It is", "<font color=red>bad.</font>"),
+            [("Speaker 1", "It is bad.")],
+        ),
+        (srt("it is", "it is\nnot", "not\ngood"), [(None, "it is not good")]),
+        (srt("One.", "Two.").replace("\n\n", "\n"), [(None, "One."), (None, "Two.")]),
+        (srt("One.", "Two.").replace("\n", "\n\n"), [(None, "One."), (None, "Two.")]),
+        ('WEBVTT\n\n1 "Ann" (55)\n00:01.000 --> 00:02.000\nHi.', [("Ann", "Hi.")]),
+    ],
+)
+def test_cues(said, source, expected):
+    assert said(source) == expected
+
+
+@pytest.mark.parametrize("head", ["WEBVTT\n\n{}\n<v Ann>", "Weekly call\n{}\nAnn\n"])
+def test_older_teams_times_have_no_leading_zeros(head):
+    (segment,) = read_transcript(head.format("0:0:4.0 --> 0:1:2.90") + "Hi there.").segments
+    assert (segment.speaker, segment.start, segment.end) == ("Ann", 4, 62.09)
+
+
+def test_a_line_said_twice_in_rolling_captions_counts_twice(said):
+    line = "no<00:00.500><c> way</c>"
+    source = vtt(f" \n{line}", "no way\n ", f"no way\n{line.replace(':00.', ':04.')}")
+    assert " ".join(text for _, text in said(source)) == "no way no way"
+
+
+def test_what_is_skipped_is_counted():
+    source = vtt("[Applause] Hi.", "") + "\nNOTE not said\n"
+    assert read_transcript(source).skipped == {"annotations": 1, "empty": 1, "headers": 1}
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        (vtt("One.", "Two.").replace("02.000 -->", "02.000 ->"), 6),
+        (vtt("One.", "Two.").replace("00.000 -->", "00.000 --"), 3),
+        (vtt("One.", "Two.").replace("--> 00:04.000", "--> soon"), 6),
+        (vtt("One.", "Two.").replace("00:02.000 -->", "00:xx.000 -->"), 6),
+        (vtt("One.") + "\nWords with no times.\n", 6),
+        ("WEBVTT\n\nWords with no times.\n", 3),
+        (srt("One.", "Two.").replace("00:00:02,000 --> 00:00:04,000\n", ""), 5),
+        (srt("One.", "Two.").replace("00:00:00,000 --> 00:00:02,000\n", ""), 1),
+    ],
+)
+def test_a_broken_cue_is_reported_with_its_line(source, line):
+    with pytest.raises(InputError, match=f"^Line {line} "):
+        read_transcript(source)

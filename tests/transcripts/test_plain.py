@@ -1,0 +1,151 @@
+import io
+import zipfile
+
+import docx
+import pytest
+
+from mctn import InputError
+from mctn.transcripts import read_transcript
+
+CALL = [("Ann Lee", "How is it?"), ("Bob", "It is bad."), ("Ann Lee", "I see.")]
+TITLES = [
+    "",
+    "Weekly call-20270104_143001-Meeting Recording\nJanuary 4, 2027, 2:30PM\n25m 3s\n"
+    "Ann Lee started transcription\n",
+    "Weekly call\nMon, Jan 04, 2027 2:30PM • 25:03\nSUMMARY KEYWORDS\nkettle, order, awful, leak\n"
+    "SPEAKERS\nAnn Lee, Bob\n\n",
+    "# Interview 3: kettles\n**Interviewer:** Ann Lee\n**Date:** 4 January 2027\n---\n",
+    "Notes\nBob said that it was bad.\n📖 Transcript\nJan 4, 2027\nWeekly call - Transcript\n",
+]
+FOOTER = (
+    "Ann Lee stopped transcription\n### Transcription ended after 00:00:25\n"
+    "*This editable transcript was computer generated and might contain errors.*"
+)
+
+
+@pytest.mark.parametrize("title", TITLES, ids=range(len(TITLES)))
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{name}: {text}\n",
+        "{name}:\n{text}\n\n",
+        "**{name}**: {text}\n",
+        "{name}  0:0{n}  \n{text}\n\n",
+        "{name} 0:0{n}\n{text}\n",
+        "{name}   0:0{n} {text}\n",
+        "{name}\n0:0{n}\n{text}\n",
+        "[{name}] 00:00:0{n}\n{text}\n\n",
+        "[00:00:0{n}] **{name}:** {text}\n\n",
+        "**[00:00:0{n}] {name}:**\n{text}\n\n",
+        "00:00:0{n} {name}: {text}\n",
+        "00:00:0{n}\n{name}: {text}\n",
+        "{name} (00:0{n}):\n{text}\n",
+        "{name}: [00:00:0{n}] {text}\n",
+        "{name} [00:0{n}]: {text}\n",
+        "[00:0{n}.000 --> 00:09.000] {name}: {text}\n",
+    ],
+)
+def test_heads_titles_and_footers(title, layout):
+    turns = (layout.format(name=name, text=text, n=n) for n, (name, text) in enumerate(CALL))
+    segments = read_transcript(title + "".join(turns) + FOOTER).segments
+    assert [(s.speaker, s.text) for s in segments] == CALL
+    assert [s.start for s in segments] == ([0, 1, 2] if "{n}" in layout else [None] * 3)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Note: it was broken.",
+        "10:30 is too late for me.",
+        "I waited until 10:30",
+        "Big Meeting 10:30",
+        "Here is the thing: it leaks.",
+        "The problem is: it leaks.",
+        "See https://example.com/a for it.",
+        "My manager left the meeting.",
+        "It was transcribed by a fool.",
+        "I was [not] pleased (to be frank).",
+    ],
+)
+def test_speech_that_looks_like_a_head(said, line):
+    call = f"Ann: Hello.\nBob: Listen.\n{line}\nAnn: Oh.\nBob: Yes."
+    assert said(call)[2] == ("Bob", line)
+    assert said(line) == [(None, line)]
+    assert said(f"Ann  0:01\nHello.\n{line}\n\nBob  0:04\nOh.")[1] == ("Ann", line)
+
+
+def test_speech_above_the_first_head_is_kept(said):
+    assert said("It was awful.\nAnn: Why?\nBob: It leaks.")[0] == (None, "It was awful.")
+
+
+def test_a_call_on_one_line(said):
+    assert said("Agent: Hello. Customer: It leaks Agent: Oh.") == [
+        ("Agent", "Hello."),
+        ("Customer", "It leaks"),
+        ("Agent", "Oh."),
+    ]
+
+
+def test_one_speaker_in_two_spellings(said):
+    assert {name for name, _ in said("Zoé: Hi.\nZOE\u0301: Hello.\nBob: Yes.")} == {"Zoé", "Bob"}
+
+
+def test_times_of_day_run_past_midnight():
+    segments = read_transcript("[Ann] 23:59:58\nHi.\n\n[Bob] 00:00:03\nHello.").segments
+    assert [segment.start for segment in segments] == [0, 5]
+
+
+def saved(document):
+    file = io.BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
+def test_a_teams_document(said):
+    document = docx.Document()
+    document.add_heading("Weekly call")
+    for n, (name, text) in enumerate(CALL):
+        paragraph = document.add_paragraph()
+        paragraph.paragraph_format.tab_stops.add_tab_stop(100)
+        for run in ("\n", name[:2], f"{name[2:]}   ", f"0:0{n}", f"\n{text}"):
+            paragraph.add_run(run)
+    assert said(saved(document)) == CALL
+    assert read_transcript(saved(document)).format == "docx"
+
+
+@pytest.mark.parametrize("header", [[], [("Speaker", "Text")]])
+def test_a_document_with_a_table(said, header):
+    document = docx.Document()
+    table = document.add_table(0, 2)
+    for row in header + CALL:
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    assert said(saved(document)) == CALL
+
+
+def archive(xml):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as opened:
+        opened.writestr("word/document.xml", xml)
+    return file.getvalue()
+
+
+def test_tracked_changes_read_as_accepted(said):
+    runs = "<w:r><w:t>It is </w:t></w:r><w:ins><w:r><w:t>not </w:t></w:r></w:ins>"
+    runs += "<w:del><w:r><w:delText>so </w:delText></w:r></w:del><w:r><w:t>good.</w:t></w:r>"
+    assert said(archive(f"<w:p>{runs}</w:p>")) == [(None, "It is not good.")]
+
+
+@pytest.mark.parametrize(
+    ("make", "code"),
+    [
+        (lambda: archive(" " * 50 * 2**20), "too_large"),
+        (lambda: archive('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'), "broken_file"),
+        (lambda: archive("<a>"), "broken_file"),
+        (lambda: archive("<a/>")[:40], "broken_file"),
+    ],
+)
+def test_bad_documents(make, code):
+    with pytest.raises(InputError) as caught:
+        read_transcript(make())
+    assert caught.value.code == code
