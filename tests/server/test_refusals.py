@@ -28,7 +28,8 @@ async def test_bad_input_gets_its_cause_and_no_echo(client, request_, status, ca
         ("max_items", 2, {"texts": ["ok"] * 2}, {"texts": ["ok"] * 3}),
         ("max_items", 1, {"transcript": [{"text": "ok"}]}, {"transcript": [{"text": "ok"}] * 2}),
         ("max_characters", 4, {"texts": ["ok", "ok"]}, {"texts": ["ok", "oks"]}),
-        ("max_transcript_bytes", 30, {"transcript": "I liked it"}, {"transcript": "no " * 9}),
+        ("max_items", 1, {"transcript": "ok" + "\n" * 10}, {"transcript": "ok" + "\n" * 11}),
+        ("max_transcript_bytes", 40, {"transcript": "I liked it"}, {"transcript": "I liked it."}),
     ],
 )
 async def test_each_limit_is_exact_and_named(client_with, setting, limit, within, beyond):
@@ -39,8 +40,11 @@ async def test_each_limit_is_exact_and_named(client_with, setting, limit, within
     assert f"MCTN_{setting.upper()}" in answer.text
 
 
-async def test_json_that_would_swell_in_memory_is_refused_unparsed(client):
-    answer = await client.post("/predict", content=b'{"transcript":[' + b"{}," * 4_000_000)
+@pytest.mark.parametrize(
+    ("start", "value"), [(b'{"transcript":[', b"{},"), (b'{"glove":[[', b"0,")]
+)
+async def test_json_that_would_swell_in_memory_is_refused_unparsed(client, start, value):
+    answer = await client.post("/predict", content=start + value * 3_000_000)
     assert answer.status_code == 413
 
 

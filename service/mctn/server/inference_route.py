@@ -15,8 +15,10 @@ from mctn.server.catalogue import Catalogue
 from mctn.server.connection import JSON
 from mctn.server.exchange import Exchange
 from mctn.server.json_bodies import parse_json
+from mctn.server.limits import check_count
 from mctn.server.refusals import Headers
 from mctn.server.scheduler import INLINE_BYTES, Scheduler
+from mctn.server.settings import Settings
 from mctn.server.submissions import Items, glove_items
 from mctn.server.tensors import Input, invalid, read_floats, read_texts, to_binary
 
@@ -67,7 +69,7 @@ async def infer(exchange: Exchange, body: Body, catalogue: Catalogue, scheduler:
     path = INFER_PATH.fullmatch(exchange.scope["path"])
     assert path
     model = catalogue.find(path[1], path[2])
-    read = partial(_read, exchange.headers.get(_JSON_LENGTH), scheduler.check_count)
+    read = partial(_read, exchange.headers.get(_JSON_LENGTH), scheduler.settings)
     inline = len(body) <= INLINE_BYTES
     request, items = read(body) if inline else await scheduler.parse(exchange, read, body)
     model = catalogue.choose(model.name, items.kind)
@@ -76,9 +78,7 @@ async def infer(exchange: Exchange, body: Body, catalogue: Catalogue, scheduler:
     await exchange.answer(200, answer, *headers)
 
 
-def _read(
-    json_length: bytes | None, check_count: Callable[[int], None], body: Body
-) -> tuple[_Request, Items]:
+def _read(json_length: bytes | None, settings: Settings, body: Body) -> tuple[_Request, Items]:
     if json_length is not None and not re.fullmatch(rb"\d{1,12}", json_length):
         raise invalid("Inference-Header-Content-Length must be a number of bytes.")
     split = int(json_length or len(body))
@@ -95,7 +95,7 @@ def _read(
     binary = None if size is None else memoryview(body)[split:]
     if tensor.name == "glove":
         return request, glove_items(read_floats(tensor, binary))
-    check_count(math.prod(tensor.shape))
+    check_count(settings, math.prod(tensor.shape))
     return request, Items("text", read_texts(tensor, binary), alone=False)
 
 

@@ -18,8 +18,7 @@ _ROW = struct.Struct(f"={GLOVE_WIDTH}f")
 _NOT_A_ROW = f"Expected a row of {GLOVE_WIDTH} numbers"
 _ESCAPE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 _OFFSET = re.compile(r"\(byte (\d+)\)")
-# A parsed value takes up to thirty times its bytes, so a huge number of them is refused unparsed.
-_MAX_VALUES = 4_000_000
+_MAX_VALUES = 2_000_000
 
 
 class Envelope(msgspec.Struct, Generic[T], forbid_unknown_fields=True):
@@ -50,6 +49,7 @@ _ONE_SEQUENCE = msgspec.json.Decoder(Envelope[np.ndarray], dec_hook=_to_row)
 
 def parse_envelope(body: Body) -> Envelope[Any]:
     """The body of POST /predict. Its `glove` holds rows, or lists of rows."""
+    check_value_count(body)
     try:
         return parse_json(_SEQUENCES, body)
     except Refusal as refusal:
@@ -59,8 +59,6 @@ def parse_envelope(body: Body) -> Envelope[Any]:
 
 
 def parse_json(decoder: msgspec.json.Decoder[T], body: Body) -> T:
-    if len(body) > 2 * _MAX_VALUES:
-        _check_value_count(body)
     try:
         return decoder.decode(body)
     except msgspec.ValidationError as error:
@@ -78,9 +76,14 @@ def parse_json(decoder: msgspec.json.Decoder[T], body: Body) -> T:
     raise Refusal(400, "invalid_json", f"{cause}.")
 
 
-def _check_value_count(body: Body) -> None:
-    if body.count(b"[") + body.count(b"{") + body.count(b'"') // 2 > _MAX_VALUES:
-        message = f"The JSON has over {_MAX_VALUES:,} strings, lists and objects. Send it in parts."
+def check_value_count(body: Body) -> None:
+    """A parsed value takes up to thirty times its bytes, so refuse a huge number unparsed."""
+    if len(body) < 2 * _MAX_VALUES:
+        return
+    lists = body.count(b"[")
+    outside_rows = max(0, body.count(b",") - GLOVE_WIDTH * lists)
+    if max(outside_rows, lists + body.count(b"{") + body.count(b'"') // 2) > _MAX_VALUES:
+        message = f"The input has over {_MAX_VALUES:,} values outside GloVe rows. Send it in parts."
         raise Refusal(413, "too_many_items", message)
 
 

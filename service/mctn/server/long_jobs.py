@@ -24,8 +24,10 @@ _HEAVY_BYTES = 1_000_000
 class LongJobs:
     def __init__(self, threads: int, max_wait_seconds: float) -> None:
         # A job queues its next slices only when its last are done, so the pool's queue rotates.
-        self._pool = ThreadPoolExecutor(threads, "long")
-        # Heavy steps hold the GIL and the most memory, so they run one at a time, on the side.
+        self._graphs = ThreadPoolExecutor(threads, "long")
+        # The other steps hold the GIL, so more threads would only take it from the event loop.
+        self._light = ThreadPoolExecutor(1, "light")
+        # Heavy ones take long and need the most memory, so they go one at a time, on the side.
         self._heavy = ThreadPoolExecutor(1, "heavy")
         self._threads = threads
         self._max_wait_seconds = max_wait_seconds
@@ -38,7 +40,8 @@ class LongJobs:
         """
         self.release(exchange)
         longest = max(seconds, _SLICE_SECONDS)
-        wait = sum(min(left, longest) for left in self.seconds_left.values()) / self._threads
+        delays = [left if left < longest else longest for left in self.seconds_left.values()]
+        wait = sum(delays) / self._threads
         if wait > self._max_wait_seconds:
             raise overloaded("too many long jobs are waiting", wait - self._max_wait_seconds)
         self.seconds_left[exchange] = seconds
@@ -47,15 +50,8 @@ class LongJobs:
         self.seconds_left.pop(exchange, None)
 
     def step(self, exchange: Exchange, work: Callable[[], T], size: int = 0) -> asyncio.Future[T]:
-        """Do some work on `size` bytes in a thread, if its client is still there by then."""
-
-        def unless_abandoned() -> T:
-            if exchange.abandoned:
-                raise client_left()
-            return work()
-
-        pool = self._heavy if size > _HEAVY_BYTES else self._pool
-        return asyncio.get_running_loop().run_in_executor(pool, unless_abandoned)
+        """Do some Python work on `size` bytes in a thread."""
+        return _submit(self._heavy if size > _HEAVY_BYTES else self._light, exchange, work)
 
     async def encode(
         self, exchange: Exchange, runner: Runner, inputs: Sequence[Any], tokens: Sequence[int]
@@ -75,7 +71,7 @@ class LongJobs:
             turn = spans[first : first + self._threads]
             started = perf_counter()
             results = await asyncio.gather(
-                *(self.step(exchange, partial(runner.run, pieces[span])) for span in turn)
+                *(_submit(self._graphs, exchange, partial(runner.run, pieces[at])) for at in turn)
             )
             running = max(seconds for _, seconds in results)
             exchange.inference_seconds += running
@@ -84,6 +80,17 @@ class LongJobs:
             tokens_left -= sum(tokens[turn[0].start : turn[-1].stop])
             self.seconds_left[exchange] = tokens_left * runner.seconds_per_token
         return scores
+
+
+def _submit(
+    pool: ThreadPoolExecutor, exchange: Exchange, work: Callable[[], T]
+) -> asyncio.Future[T]:
+    def unless_abandoned() -> T:
+        if exchange.abandoned:
+            raise client_left()
+        return work()
+
+    return asyncio.get_running_loop().run_in_executor(pool, unless_abandoned)
 
 
 def _slices(sizes: Sequence[int], target: float) -> Iterator[slice]:

@@ -25,8 +25,8 @@ def read_npy(body: Body) -> NDArray[Any]:
         shape, fortran_order, dtype = read(file)
     except Exception:  # The header is a Python literal, and can fail as any source text can.
         raise Refusal(400, "invalid_npy", "The body has no readable .npy header.") from None
-    if dtype.kind not in "fiu":
-        raise Refusal(422, "invalid_glove", "The .npy array must hold numbers.")
+    if dtype.kind != "f":
+        raise Refusal(422, "invalid_glove", "The .npy array must hold floating-point numbers.")
     promised, present = math.prod(shape) * dtype.itemsize, len(body) - file.tell()
     if promised == present and min(shape, default=0) >= 0:
         try:

@@ -11,6 +11,7 @@ from mctn.server.bodies import Body
 from mctn.server.catalogue import Catalogue
 from mctn.server.connection import JSON
 from mctn.server.exchange import Exchange
+from mctn.server.limits import check_transcript
 from mctn.server.scheduler import INLINE_BYTES, Scheduler
 from mctn.server.submissions import TranscriptSource, read_submission
 
@@ -56,16 +57,16 @@ async def _score_transcript(
     options: dict[str, str],
     size: int,
 ) -> bytes:
-    from mctn.transcripts import read_transcript, summarise
+    from mctn.transcripts import Transcript, read_transcript, summarise
 
     columns = {role: options[key] for role in COLUMNS if (key := f"{role}_column") in options}
-    read = partial(
-        read_transcript,
-        source.content,
-        filename=source.filename,
-        media_type=source.media_type,
-        columns=columns or None,
-    )
+
+    def read() -> Transcript:
+        check_transcript(scheduler.settings, source.content)
+        return read_transcript(
+            source.content, filename=source.filename, media_type=source.media_type, columns=columns
+        )
+
     transcript = await scheduler.read(exchange, model, read, size)
 
     def render(predictions: list[Prediction]) -> bytes:

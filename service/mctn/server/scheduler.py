@@ -12,9 +12,10 @@ from mctn.server.batcher import Batcher
 from mctn.server.bodies import Body
 from mctn.server.catalogue import Catalogue
 from mctn.server.exchange import Exchange
+from mctn.server.limits import check_count, check_texts
 from mctn.server.long_jobs import LongJobs
 from mctn.server.metrics import Metrics
-from mctn.server.refusals import overloaded, too_large
+from mctn.server.refusals import overloaded
 from mctn.server.runner import Kind, Runner
 from mctn.server.settings import Settings
 
@@ -32,7 +33,7 @@ _CUDA_THREADS = 2
 
 class Scheduler:
     def __init__(self, catalogue: Catalogue, settings: Settings, metrics: Metrics) -> None:
-        self._settings = settings
+        self.settings = settings
         self._metrics = metrics
         threads = max(1, available_cpus() // settings.workers)
         on_cuda = any(model.device == "cuda" for model in catalogue.models.values())
@@ -55,10 +56,6 @@ class Scheduler:
 
     async def read(self, exchange: Exchange, model: Model, read: Callable[[], T], size: int) -> T:
         """Read a transcript of `size` bytes, if there will be time to score it."""
-        limit = self._settings.max_transcript_bytes
-        if size > limit:
-            subject = "The transcript's bytes are"
-            raise too_large("transcript_too_large", subject, limit, "MAX_TRANSCRIPT_BYTES")
         pace = self._batchers[model.name, "text"].runner.seconds_per_token
         self._long.admit(exchange, size / _TRANSCRIPT_BYTES_PER_TOKEN * pace)
         return await self._long.step(exchange, read, size)
@@ -73,7 +70,9 @@ class Scheduler:
     ) -> T:
         """Score the inputs and `render` their predictions, off the loop if there are many."""
         exchange.log_fields = {"model": model.name, "items": len(inputs)}
-        self._check_size(kind, inputs)
+        check_count(self.settings, len(inputs))
+        if kind == "text":
+            check_texts(self.settings, inputs)
         batcher = self._batchers[model.name, kind]
         runner = batcher.runner
         tokens = runner.estimate_tokens(inputs)
@@ -93,11 +92,6 @@ class Scheduler:
         conclude = partial(self._conclude, exchange, model, encoded, scores, render)
         return await self._long.step(exchange, conclude)
 
-    def check_count(self, items: int) -> None:
-        limit = self._settings.max_items
-        if items > limit:
-            raise too_large("too_many_items", "The request's items are", limit, "MAX_ITEMS")
-
     def release(self, exchange: Exchange) -> None:
         self._long.release(exchange)
 
@@ -108,17 +102,11 @@ class Scheduler:
         self._metrics.queue_work.labels("short").set(self._short_wait())
         self._metrics.queue_work.labels("long").set(sum(jobs.values()) / self._threads)
 
-    def _check_size(self, kind: Kind, inputs: Sequence[Any]) -> None:
-        self.check_count(len(inputs))
-        limit = self._settings.max_characters
-        if kind == "text" and sum(map(len, inputs)) > limit:
-            raise too_large("too_much_text", "The text's characters are", limit, "MAX_CHARACTERS")
-
     def _short_wait(self) -> float:
         return sum([batcher.seconds for batcher in self._batchers.values()]) / self._threads
 
     def _admit_short(self) -> None:
-        if self._short_wait() > self._settings.max_queue_seconds:
+        if self._short_wait() > self.settings.max_queue_seconds:
             raise overloaded("too many requests are waiting", retry_seconds=1)
 
     def _conclude(

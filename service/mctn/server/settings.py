@@ -22,7 +22,7 @@ class Settings:
     device: Literal["auto", "cpu", "cuda"] = _option("auto", "where to run", choices=_DEVICES)
     log_level: str = _option("info", "what to log", choices=("info", "warning", "error"))
     max_body_bytes: int = _option(64 * MIB, "largest request body")
-    max_transcript_bytes: int = _option(32 * MIB, "largest transcript, with its markup")
+    max_transcript_bytes: int = _option(32 * MIB, "largest transcript; a quarter if plain")
     max_items: int = _option(50_000, "most texts, sequences or segments in a request")
     max_characters: int = _option(5_000_000, "most characters to score in a request")
     max_bytes_in_flight: int = _option(256 * MIB, "most bytes of large bodies a worker holds")

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from mctn.server.json_bodies import parse_json
+from mctn.server.json_bodies import check_value_count, parse_json
 from mctn.server.refusals import Refusal
 
 FLOAT_TYPES = {"FP16": "<f2", "FP32": "<f4", "FP64": "<f8"}
@@ -43,7 +43,9 @@ def read_texts(tensor: Input, binary: memoryview | None) -> list[str]:
         raise invalid("The input text must be BYTES, with the shape [texts] or [texts, 1].")
     count = math.prod(tensor.shape)
     if binary is None:
-        rows = parse_json(_STRINGS, bytes(tensor.data))
+        data = bytes(tensor.data)
+        check_value_count(data)
+        rows = parse_json(_STRINGS, data)
         texts = [text for row in rows for text in ([row] if isinstance(row, str) else row)]
     else:
         texts = list(_binary_strings(binary, most=count + 1))

@@ -21,7 +21,7 @@ from mctn.server.logs import log
 from mctn.server.settings import Settings
 
 # libuv accepts one connection per listener per turn of the loop, which under load is too few.
-_LISTENERS = 8
+_LISTENERS = 16
 
 
 def run_worker(
@@ -33,7 +33,7 @@ def run_worker(
         most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     # The event loop waits this long for the GIL, several times a request, while a long job parses.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     app = App(settings)
     for model in app.catalogue.models.values():
         fields = {"model": model.name, "version": model.version, "device": model.device}
