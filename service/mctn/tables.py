@@ -169,6 +169,8 @@ def _find_header(sample: list[str], separator: str, known: set[str]) -> _Header 
             filled = sum(bool(cell.strip()) for cell in cells)
             if filled and (names_one(cells) or not cells[0].startswith("# ")):
                 rows.append((cells, filled, reader.line_num))
+    if len(sample) == _SAMPLE_LINES and len(rows) > 1:
+        rows.pop()  # The sample may end inside a cell.
     if not rows:
         return None
     widths = Counter(len(cells) for cells, _, _ in reversed(rows))

@@ -57,6 +57,12 @@ def test_json_lines_are_exact_and_a_bad_line_is_a_row(mctn_predict):
     assert mctn_predict("--file", "in.jsonl", "--output", "out.csv").rows()[2]["late"] == "1"
 
 
+def test_empty_rows_keep_their_place_except_below_the_data(mctn_predict):
+    Path("in.csv").write_text("id;text\n1;good\n;\n3;bad\n;\n;\n")
+    rows = mctn_predict("--file", "in.csv", "--output", "out.csv").rows()
+    assert [row["id"] for row in rows] == ["1", "", "3"]
+
+
 def test_a_row_with_too_many_cells_says_so(mctn_predict):
     Path("in.csv").write_text("id,text\n1,not bad, not good\n2,great\n")
     first, second = mctn_predict("--file", "in.csv", "--output", "out.csv").rows()

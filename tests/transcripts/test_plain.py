@@ -78,6 +78,26 @@ def test_speech_above_the_first_head_is_kept(said):
     assert said("It was awful.\nAnn: Why?\nBob: It leaks.")[0] == (None, "It was awful.")
 
 
+def test_a_field_in_a_call_does_not_make_a_title_of_it(said):
+    call = "Channel 1: It is awful\nDate: 4 May\nChannel 2: I see"
+    assert said(call) == [
+        ("Channel 1", "It is awful"),
+        ("Channel 1", "Date: 4 May"),
+        ("Channel 2", "I see"),
+    ]
+
+
+def test_people_who_speak_once_below_a_long_title(said):
+    call = "Call\nAttendees\nAnn, Bob\nTranscript\nAnn Lee: Hi.\n00:05:00\nBob's Phone: bad"
+    assert said(call) == [("Ann Lee", "Hi."), ("Bob's Phone", "bad")]
+
+
+@pytest.mark.parametrize("layout", ["[{}] {}", "{} - {}"])
+def test_a_role_needs_no_colon(said, layout):
+    call = [("Agent", "Hi."), ("Speaker 2", "Oh.")]
+    assert said("\n".join(layout.format(*turn) for turn in call)) == call
+
+
 def test_a_call_on_one_line(said):
     assert said("Agent: Hello. Customer: It leaks Agent: Oh.") == [
         ("Agent", "Hello."),

@@ -95,7 +95,8 @@ def test_columns_are_found_however_they_are_spelled():
         ('{"speaker": "B", "text": "Oh."}\n{"speaker": "A", "text": "Hi.", "start": 2}', (2, None)),
         ('[{"Speaker": "A", "utterance": "Hi.", "startTime": "1.5s"}]', (1.5, None)),
         (
-            '{"Transcript": [{"ParticipantRole": "A", "Content": "Hi.", "BeginOffsetMillis": 500}]}',
+            '{"Transcript": [{"ParticipantRole": "A", "Content": "Hi.", '
+            '"BeginOffsetMillis": 500}]}',
             (0.5, None),
         ),
     ],
@@ -103,6 +104,11 @@ def test_columns_are_found_however_they_are_spelled():
 def test_turns_by_their_usual_names(source, times):
     last = read_transcript(source).segments[-1]
     assert (last.speaker, last.text, (last.start, last.end)) == ("A", "Hi.", times)
+
+
+def test_a_long_call_in_a_cell(said):
+    call = "Agent: Hi.\nCustomer: Oh.\n" * 30
+    assert said(f'id,transcript,day\n1,"{call}",Monday\n') == said(call)
 
 
 def test_columns_by_option(said):

@@ -67,6 +67,18 @@ def deepgram(kind):
             for c in channels
         ]
     }
+    if kind == "paragraphs":
+        paragraphs = [
+            {
+                "speaker": u[0][1],
+                "sentences": [{"text": text_of(u), "start": u[0][2], "end": u[-1][3]}],
+            }
+            for u in UTTERANCES
+        ]
+        results["channels"][0]["alternatives"][0] |= {
+            "words": [],
+            "paragraphs": {"paragraphs": paragraphs},
+        }
     if kind == "utterances":
         results["utterances"] = [
             {"transcript": text_of(u), "start": u[0][2], "end": u[-1][3], "channel": 0}
@@ -87,7 +99,7 @@ def amazon(kind):
 
     segments = [
         {"start_time": str(u[0][2]), "end_time": str(u[-1][3]), "speaker_label": f"spk_{u[0][1]}"}
-        | {"transcript": text_of(u), "items": [0]}
+        | {"transcript": text_of(u), "items": [{"start_time": str(w[2])} for w in u]}
         for u in UTTERANCES
     ]
     channels = [{"channel_label": f"ch_{who}", "items": list(items(of(who)))} for who in (0, 1)]
@@ -110,6 +122,7 @@ def amazon(kind):
         (assemblyai(False), "assemblyai", "AB"),
         (deepgram("words"), "deepgram", ["Speaker 0", "Speaker 1"]),
         (deepgram("utterances"), "deepgram", ["Speaker 0", "Speaker 1"]),
+        (deepgram("paragraphs"), "deepgram", ["Speaker 0", "Speaker 1"]),
         (deepgram("channels"), "deepgram", ["Channel 0", "Channel 1"]),
         (amazon("labelled items"), "amazon-transcribe", ["spk_0", "spk_1"]),
         (amazon("segments only"), "amazon-transcribe", ["spk_0", "spk_1"]),
@@ -144,6 +157,18 @@ def test_each_schema(document, format, speakers):
 )
 def test_results_with_little_but_text(said, document):
     assert said(document) == [(None, "It leaks."), (None, "I hate it.")]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"text": " Hi.", "chunks": [{"text": " Hi.", "timestamp": [1.5, 2]}]},
+        {"transcription": [{"text": " Hi.", "offsets": {"from": 1500, "to": 2000}}]},
+    ],
+)
+def test_other_builds_of_whisper(document):
+    (segment,) = read_transcript(json.dumps(document)).segments
+    assert (segment.text, segment.start, segment.end) == ("Hi.", 1.5, 2)
 
 
 @pytest.mark.parametrize(

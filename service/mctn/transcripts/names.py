@@ -7,12 +7,13 @@ from collections.abc import Sequence
 _ROLE = (
     r"(?:agent|customer|caller|client|user|assistant|bot|operator|advis[eo]r|representative|rep|"
     r"support|interviewer|interviewee|participant|respondent|researcher|moderator|facilitator|"
-    r"host|guest|doctor|patient|therapist|teacher|student|speaker|spk)(?:[ _]?\d{1,3})?"
+    r"host|guest|doctor|patient|therapist|teacher|student|speaker|spk|channel(?= ?\d))"
+    r"(?:[ _]?\d{1,3})?"
 )
 _IS_ROLE = re.compile(rf"{_ROLE}(?: [a-z])?|[a-z]\d{{0,2}}", re.IGNORECASE)
 _INLINE_ROLE = re.compile(rf"(?:(?<=[.?!;|]) |(?<=[a-z]) (?=[A-Z]))(?=(?i:{_ROLE}): )")
 _HEAD = re.compile(r"(?:\[([^\[\]]{1,80})\]|([^:\t\[\]]{1,80}?)) ?(?::(?![\d/\\)(])|\t)\s*")
-_BRACKETED_ROLE = re.compile(rf"[\[(]({_ROLE})[\])] ", re.IGNORECASE)
+_ROLE_HEAD = re.compile(rf"[\[(]({_ROLE})[\])] |({_ROLE}) [-–] ", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [-–|@] .*")
 
 _FIELDS = """
@@ -47,8 +48,8 @@ def split_head(line: str) -> tuple[str, str] | None:
     head = _HEAD.match(line)
     if head and could_be_name(name := (head[1] or head[2]).strip()):
         return name, line[head.end() :]
-    if head := _BRACKETED_ROLE.match(line):
-        return head[1], line[head.end() :]
+    if head := _ROLE_HEAD.match(line):
+        return head[1] or head[2], line[head.end() :]
     return None
 
 
@@ -71,7 +72,7 @@ def could_be_name(name: str) -> bool:
         phone = sum(map(str.isdigit, name)) > 6 and not any(map(str.isalpha, name))
         return phone or (any(map(str.isalpha, name)) and not {words[0]} & (_NOT_NAMES | _SPOKEN))
     spoken = _SPOKEN.intersection(words[: 1 if is_written_as_name(name) else None])
-    return not spoken and words[-1] not in _NOT_NAMES
+    return not spoken and (words[-1] not in _NOT_NAMES or words[0].endswith("'s"))
 
 
 def is_written_as_name(name: str) -> bool:
@@ -91,7 +92,9 @@ def speakers_among(heads: Sequence[str | None]) -> set[str]:
     sure = {name for name, count in counts.items() if count > 1 or is_role(name)}
     if len(counts) > 1 and counts.total() >= 0.8 * len(heads):
         return {name for name in counts if name in sure or _is_likely(name)}
-    if sure or (heads and heads[0]) or 2 * counts.total() > len(heads):
+    first = next((at for at, head in enumerate(heads) if head), len(heads))
+    frequent = len(counts) > 1 and 4 * counts.total() > len(heads) - first
+    if sure or first == 0 or frequent:
         return sure | set(filter(is_written_as_name, counts))
     return set()
 

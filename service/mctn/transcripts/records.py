@@ -37,7 +37,15 @@ class Records:
 def table_records(table: Table) -> Records:
     def rows() -> Iterator[Row]:
         width = len(table.columns)
+        empty = 0
         for line, cells in table.records():
+            # Spreadsheets leave rows of bare separators below the data, which are not rows of it.
+            if width > 1 and not any(cells):
+                empty += 1
+                continue
+            while empty:
+                yield line - empty, [""] * width, None
+                empty -= 1
             if len(cells) == width:
                 yield line, cells, None
             else:

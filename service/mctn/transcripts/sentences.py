@@ -126,11 +126,10 @@ def _breaks_off(run: list[_Word], following: _Word, interruption: int, punctuate
     restarts = capital or (interruption > BRIEF_INTERRUPTION and not punctuated)
     if pause is not None and pause < PHRASE_PAUSE and not (following.opens_line and restarts):
         return False
-    unfinished = _is_unfinished(run)
-    continues = unfinished or (punctuated and following.text[0].islower())
-    if interruption > (LONGEST_INTERRUPTION if punctuated and not capital else BRIEF_INTERRUPTION):
+    lower_case = punctuated and following.text[0].islower()
+    if interruption > (LONGEST_INTERRUPTION if lower_case else BRIEF_INTERRUPTION):
         return True
-    if continues:
+    if lower_case or _is_unfinished(run):
         return (pause or 0) > LONGEST_PAUSE or (capital and interruption > 0)
     if interruption or not punctuated:
         return True

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from mctn.transcripts.names import FIELDS
+from mctn.transcripts.names import FIELDS, is_bare_name, split_head
 
 _FOOTER = re.compile(
     r"""
@@ -23,7 +23,7 @@ _FOOTER = re.compile(
 )
 _FIELD = re.compile(r"(?:[^\s:]+ ){0,2}(\w+)(?: #?\d+)? ?:(?:\s|$)")
 _LIST_LABEL = re.compile(r"(?:summary )?(?:keywords|speakers|attendees|participants):?", re.I)
-_SENTENCE_END = re.compile(r"[a-z]{2}[.?!][\"”]?(?:$| [A-Z])")
+_SENTENCE_END = re.compile(r"[A-Za-z][.?!][\"”]?$|[a-z]{2}[.?!] [A-Z]")
 _LONGEST_TITLE = 15
 
 
@@ -34,14 +34,18 @@ def is_footer(line: str) -> bool:
 def is_field(line: str) -> bool:
     """A line such as "Date: 4 January" or "Call ID: 7"."""
     field = _FIELD.match(line)
-    return bool(field and field[1].lower() in FIELDS)
+    return bool(field and field[1].lower() in FIELDS and not split_head(line))
 
 
 def last_field(lines: Sequence[str]) -> int:
     """Where the fields at the top end. They may have "Interviewer: Ann" among them."""
-    top = takewhile(
-        lambda line: is_field(line) or not _reads_as_speech(line), lines[:_LONGEST_TITLE]
-    )
+
+    def is_title(line: str) -> bool:
+        if head := split_head(line):
+            return bool(head[1]) and is_bare_name(head[1])
+        return is_field(line) or not _reads_as_speech(line)
+
+    top = takewhile(is_title, lines[:_LONGEST_TITLE])
     return max((at for at, line in enumerate(top) if is_field(line)), default=-1)
 
 
