@@ -1,6 +1,7 @@
 """Slow, departed and unusual clients, against a real server."""
 
 import json
+import re
 import select
 import urllib.error
 import urllib.request
@@ -94,6 +95,15 @@ def test_an_offer_to_upgrade_keeps_the_body(server):
         for _ in range(2):
             connection.sendall(post({"text": "superb"}, "Connection: Upgrade", "Upgrade: h2c"))
             assert read_answer(connection)[1]["label"] == "positive"
+
+
+def test_pipelined_requests_are_answered_in_order(server):
+    texts = {"superb " * 300: b"positive", "terrible": b"negative", "wonderful": b"positive"}
+    with connect(server) as connection:
+        requests = [post({"text": text}) for text in texts]
+        connection.sendall(b"".join([*requests, post({}, "Connection: close")]))
+        answers = connection.makefile("rb").read()
+    assert re.findall(rb'"label":"(\w+)"', answers) == list(texts.values())
 
 
 def test_head_works_for_probes(server):

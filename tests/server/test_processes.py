@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+from contextlib import ExitStack
 
 import httpx
 import psutil
@@ -50,6 +51,23 @@ def test_sigterm_finishes_accepted_work_despite_a_stalled_client():
         assert len(read_answer(working)[1]["predictions"]) == len(LONG_JOB["texts"])
         assert read_answer(stalled)[0] == 408
         assert server.process.wait(30) == 0
+
+
+@pytest.mark.parametrize(("workers", "stop"), [(1, signal.SIGTERM), (2, signal.SIGINT)])
+def test_stopping_resets_no_waiting_connection(workers, stop):
+    with serving("--model", "fast", "--workers", workers) as server, ExitStack() as stack:
+        wait_until(lambda: len(server.logs("ready")) == workers)
+        processes = [psutil.Process(line["pid"]) for line in server.logs("ready")]
+        for process in processes:
+            process.suspend()
+        connections = [stack.enter_context(connect(server)) for _ in range(300)]
+        for connection in connections:
+            connection.sendall(post({"text": "fine"}))
+        server.process.send_signal(stop)
+        for process in processes:
+            process.resume()
+        assert {read_answer(connection)[0] for connection in connections} == {200}
+        server.process.wait(30)
 
 
 def test_draining_serves_on_but_is_not_ready():

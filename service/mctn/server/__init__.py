@@ -1,4 +1,5 @@
 """The HTTP server. A request passes through these modules in order:
 
-connection → app → exchange → submissions (or tensors) → scheduler → batcher → prediction_route
+connection → app → bodies → prediction_route (submissions) or inference_route (tensors)
+→ scheduler → batcher or long_jobs → runner
 """

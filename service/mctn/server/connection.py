@@ -48,8 +48,7 @@ class Connection(HttpToolsProtocol):
     def answer_at_once(self, scope: object, status: int, headers: Headers, body: bytes) -> bool:
         """Skip ASGI's two messages and its checks on headers, if nothing unusual is going on."""
         cycle = self.cycle
-        usual = cycle.keep_alive and not (cycle.more_body or self.flow.write_paused or self.lost)
-        if not usual or cycle.scope is not scope:
+        if self.lost or self.flow.write_paused or cycle.scope is not scope or not cycle.keep_alive:
             return False
         self._write(status, headers, body)
         cycle.response_started = cycle.response_complete = True
@@ -71,6 +70,8 @@ class Connection(HttpToolsProtocol):
         self.lost = True
         self._timer.cancel()
         super().connection_lost(exc)
+        # These refer back to the connection, which would then wait for the garbage collector.
+        self.app_state = self.scope = self.cycle = self._waiting_for = None  # type: ignore[assignment]
 
     def data_received(self, data: bytes) -> None:
         self._idle = False

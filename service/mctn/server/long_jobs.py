@@ -18,7 +18,7 @@ T = TypeVar("T")
 _SLICE_SECONDS = 0.05
 _ENCODING_SLICE_TOKENS = 10_000
 # A step that cannot be sliced, such as parsing, is heavy above this much input.
-_HEAVY_BYTES = 1_000_000
+_HEAVY_BYTES = 500_000
 
 
 class LongJobs:

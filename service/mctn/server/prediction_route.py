@@ -1,6 +1,7 @@
 """POST /predict."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -14,6 +15,9 @@ from mctn.server.exchange import Exchange
 from mctn.server.limits import check_transcript
 from mctn.server.scheduler import INLINE_BYTES, Scheduler
 from mctn.server.submissions import TranscriptSource, read_submission
+
+if TYPE_CHECKING:
+    from mctn.transcripts import Transcript
 
 COLUMNS = ("text", "speaker", "start", "end", "call")
 
@@ -57,11 +61,12 @@ async def _score_transcript(
     options: dict[str, str],
     size: int,
 ) -> bytes:
-    from mctn.transcripts import Transcript, read_transcript, summarise
-
     columns = {role: options[key] for role in COLUMNS if (key := f"{role}_column") in options}
 
-    def read() -> Transcript:
+    # Importing the readers takes a while, so it happens on first use, and in a thread.
+    def read() -> "Transcript":
+        from mctn.transcripts import read_transcript
+
         check_transcript(scheduler.settings, source.content)
         return read_transcript(
             source.content, filename=source.filename, media_type=source.media_type, columns=columns
@@ -70,6 +75,8 @@ async def _score_transcript(
     transcript = await scheduler.read(exchange, model, read, size)
 
     def render(predictions: list[Prediction]) -> bytes:
+        from mctn.transcripts import summarise
+
         return _encode(summarise(transcript, predictions, model).as_dict())
 
     texts = [segment.text for segment in transcript.segments]

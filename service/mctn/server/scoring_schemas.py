@@ -10,9 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, RootModel
 from mctn.glove import GLOVE_WIDTH
 from mctn.prediction import MAX_SCORE
 from mctn.server.schemas import Cause
-from mctn.transcripts.schemas import TranscriptAnswer, Turn
+from mctn.transcripts.schemas import ByLabel, Label, TranscriptAnswer, Turn
 
-Label = Literal["negative", "neutral", "positive"]
 Score = Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE, description="CMU-MOSI's scale.")]
 GloveRow = Annotated[list[float], Field(min_length=GLOVE_WIDTH, max_length=GLOVE_WIDTH)]
 
@@ -55,12 +54,6 @@ class FileRequest(BaseModel):
     )
 
 
-class ClassProbabilities(BaseModel):
-    negative: float
-    neutral: float
-    positive: float
-
-
 class _Answer(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -71,7 +64,7 @@ class _Answer(BaseModel):
 class SingleAnswer(_Answer):
     score: Score
     label: Label
-    probabilities: ClassProbabilities
+    probabilities: ByLabel
 
 
 class ListItem(BaseModel):
@@ -79,7 +72,7 @@ class ListItem(BaseModel):
 
     score: Score | None
     label: Label | None
-    probabilities: ClassProbabilities | None
+    probabilities: ByLabel | None
     error: Cause | None = None
 
 

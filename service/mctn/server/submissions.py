@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from mctn.glove import GLOVE_WIDTH
 from mctn.server import npy
 from mctn.server.bodies import Body
+from mctn.server.forms import read_form
 from mctn.server.json_bodies import parse_envelope
 from mctn.server.refusals import Refusal
 from mctn.server.runner import Kind
@@ -127,8 +128,6 @@ def _is_export(body: Body) -> bool:
 
 
 def _read_form(body: Body, content_type: bytes, options: dict[str, str]) -> Submission:
-    from mctn.server.forms import read_form
-
     parts = read_form(body, content_type)
     files = [part for part in parts if part.name == "file"]
     if len(files) != 1:

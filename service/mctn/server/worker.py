@@ -1,6 +1,7 @@
 """One serving process: uvicorn, with a shutdown that loses no connection."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import os
@@ -22,6 +23,9 @@ from mctn.server.settings import Settings
 
 # libuv accepts one connection per listener per turn of the loop, which under load is too few.
 _LISTENERS = 16
+# glibc keeps what a burst of large requests has freed, unless it is told to hand it back.
+_MALLOC_TRIM = getattr(ctypes.CDLL(None), "malloc_trim", None)
+_TICKS_PER_TRIM = 50
 
 
 def run_worker(
@@ -73,6 +77,8 @@ class _Server(uvicorn.Server):
 
     async def on_tick(self, counter: int) -> bool:
         self._app.sample()
+        if _MALLOC_TRIM and counter % _TICKS_PER_TRIM == 1:
+            asyncio.get_running_loop().run_in_executor(None, _MALLOC_TRIM, 0)
         return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
