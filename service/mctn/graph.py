@@ -23,8 +23,6 @@ class Graph:
         self._step_shape, self._dtype = (
             ((GLOVE_WIDTH,), np.float32) if self._input == "vectors" else ((), np.int32)
         )
-        # A device that fails does so here, before anyone is told that the model is ready.
-        self._run_batch([np.ones((2, *self._step_shape), self._dtype)])
 
     def run(self, pieces: Sequence[Piece]) -> list[float]:
         scores = [0.0] * len(pieces)

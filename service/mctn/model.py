@@ -16,7 +16,7 @@ from mctn.graph import Graph, Piece
 from mctn.language import is_foreign
 from mctn.normaliser import Normaliser
 from mctn.prediction import Prediction, combine
-from mctn.runtime import Device, DeviceChoice
+from mctn.runtime import Device, DeviceChoice, has_gpu_extra
 from mctn.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
 
 if TYPE_CHECKING:
@@ -151,7 +151,8 @@ def load(
     except DeviceError as error:
         if error.code != "no_cuda":
             raise
-        logger.info("Running %s on the CPU. %s", bundle.manifest.name, error)
+        level = logging.WARNING if has_gpu_extra() else logging.INFO
+        logger.log(level, "Running %s on the CPU. %s", bundle.manifest.name, error)
         return Model(bundle, "cpu", threads)
 
 
