@@ -1,0 +1,4 @@
+"""The parts of speed.py.
+
+rows (serving, volume, footprint) → contenders → bench (servers, traffic) → figures → page
+"""
