@@ -16,8 +16,27 @@ def run_recurrent(rnn: nn.RNNBase, inputs: Sequences) -> Tensor:
     if int(lengths.min()) == steps:
         unpadded: Tensor = rnn(inputs.values)[0]
         return unpadded
+    if isinstance(rnn, nn.LSTM):
+        return _run_unpacked(rnn, inputs)
     packed = pack_padded_sequence(inputs.values, lengths, batch_first=True, enforce_sorted=False)
     return pad_packed_sequence(rnn(packed)[0], batch_first=True, total_length=steps)[0]
+
+
+def _run_unpacked(lstm: nn.LSTM, inputs: Sequences) -> Tensor:
+    """Packing costs an LSTM its fused CPU kernel, so the backward direction reads a copy of
+    each row with its padding moved to the front."""
+    values, lengths = inputs
+    if not lstm.bidirectional:
+        states: Tensor = lstm(values)[0]
+        return states
+    steps = torch.arange(values.shape[1], device=values.device)
+
+    def rolled(rows: Tensor, by: Tensor) -> Tensor:
+        return rows.take_along_dim(((steps + by[:, None]) % len(steps))[..., None], dim=1)
+
+    plain, moved = lstm(torch.cat([values, rolled(values, lengths)]))[0].chunk(2)
+    width = lstm.hidden_size
+    return torch.cat([plain[..., :width], rolled(moved[..., width:], -lengths)], dim=-1)
 
 
 def attend(weights: Tensor, states: Sequences) -> Tensor:
