@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from mctn.cli import predict, serve, training
+from mctn.cli import predict, research, serve, training
 from mctn.errors import MctnError
 
 
@@ -13,7 +13,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="mctn", description="Sentiment of what people say, from the words alone."
     )
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (serve, predict, training):
+    for module in (serve, predict, training, research):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     try:

@@ -1,0 +1,1 @@
+"""Both papers, their variants and the tables that compare them: `mctn reproduce`."""

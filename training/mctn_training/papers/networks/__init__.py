@@ -1,0 +1,1 @@
+"""Each variant as a fusion of modalities, composed from the shared parts."""

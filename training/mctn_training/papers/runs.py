@@ -1,0 +1,128 @@
+"""Trained networks, each trained once and kept under a name made from its recipe and its data."""
+
+import hashlib
+import json
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from mctn_training.batches import by_length
+from mctn_training.errors import TrainingError
+from mctn_training.files import replacing
+from mctn_training.loop import Epoch, fit, training_device
+from mctn_training.papers.experiment import MODALITIES, Experiment
+from mctn_training.papers.folds import Batch, Example, Fold, collate, make_folds
+from mctn_training.papers.networks.predictor import Predictor, prediction_error
+from mctn_training.papers.segments import read_segments
+
+# A shorter run is quicker to repeat than to checkpoint.
+_CHECKPOINTED_STEPS = 2000
+_TEST_BATCH = 128
+
+
+@dataclass(frozen=True)
+class Run:
+    """One seed on one fold. Its file holds the weights, and the outputs on the test split."""
+
+    experiment: Experiment
+    fold: Fold
+    path: Path
+
+    def outputs(self) -> Tensor:
+        return load_file(self.path)["outputs"]
+
+    def network(self) -> Predictor:
+        network = Predictor(self.experiment, self.fold.widths, self.fold.outputs)
+        weights = load_file(self.path)
+        del weights["outputs"]
+        network.load_state_dict(weights)
+        return network.to(training_device()).eval()
+
+
+class Runs:
+    def __init__(self, data: Path, out: Path, seeds: int) -> None:
+        self.data, self.out, self.seeds = data, out, seeds
+        self._folds: dict[str, list[Fold]] = {}
+
+    def folds(self, experiment: Experiment) -> list[Fold]:
+        key = experiment.data.model_dump_json()
+        if key not in self._folds:
+            segments = read_segments(experiment.data, self.data, self.out / "texts")
+            self._folds[key] = make_folds(segments, experiment.data)
+        return self._folds[key]
+
+    def of(self, experiment: Experiment) -> list[list[Run]]:
+        return [self.with_seed(experiment, seed) for seed in range(self.seeds)]
+
+    def with_seed(self, experiment: Experiment, seed: int) -> list[Run]:
+        """A finished run on each fold."""
+        return [self._run(experiment, fold, seed) for fold in self.folds(experiment)]
+
+    def _run(self, experiment: Experiment, fold: Fold, seed: int) -> Run:
+        settings = experiment.model_dump(exclude={"data"})
+        identity = json.dumps([settings, experiment.data.sequence, fold.fingerprint, seed])
+        name = hashlib.sha256(identity.encode()).hexdigest()[:16]
+        path = self.out / "models" / f"{name}.safetensors"
+        if not path.exists():
+            checkpoint = path.with_suffix(".checkpoint")
+            network = train(experiment, fold, seed, checkpoint)
+            tensors = network.state_dict() | {"outputs": predict(network, fold.test)}
+            with replacing(path) as temporary:
+                temporary.write_bytes(save({key: t.cpu().clone() for key, t in tensors.items()}))
+            checkpoint.unlink(missing_ok=True)
+        return Run(experiment, fold, path)
+
+
+def train(experiment: Experiment, fold: Fold, seed: int, checkpoint: Path) -> Predictor:
+    """Keeps the epoch with the least validation error or, with no such split, the last."""
+    letters = "".join(dict.fromkeys("".join(experiment.model.groups)))
+    _require(letters, fold.train, "training")
+    torch.manual_seed(seed)
+    network = Predictor(experiment, fold.widths, fold.outputs).to(training_device())
+    _require(network.fusion.inputs, fold.valid + fold.test, "validation and test")
+    settings = experiment.optimisation
+
+    def epochs(number: int) -> Epoch:
+        rng = random.Random(f"{seed} {number}")
+        shuffled = rng.sample(fold.train, len(fold.train))
+        batches = by_length([row.longest for row in shuffled], settings.batch_size)
+        rng.shuffle(batches)
+        return [partial(collate, [shuffled[row] for row in rows], letters) for rows in batches]
+
+    def validate() -> float:
+        return -float(prediction_error(predict(network, fold.valid), truth(fold.valid)))
+
+    long = len(epochs(0)) * settings.epochs > _CHECKPOINTED_STEPS
+    rate = validate if fold.valid else None
+    fit(network, epochs, rate, settings, seed, checkpoint if long else None, quiet=not long)
+    return network
+
+
+@torch.no_grad()
+def predict(network: Predictor, examples: Sequence[Example]) -> Tensor:
+    return torch.cat([network.predict(b.features) for b in inputs_of(network, examples)]).cpu()
+
+
+def inputs_of(network: Predictor, examples: Sequence[Example]) -> Iterator[Batch]:
+    """Batches in order, holding only what the network may read at test time."""
+    for start in range(0, len(examples), _TEST_BATCH):
+        yield collate(examples[start : start + _TEST_BATCH], network.fusion.inputs)
+
+
+def truth(examples: Sequence[Example]) -> Tensor:
+    return torch.cat([example.truth for example in examples])
+
+
+def _require(letters: str, examples: Sequence[Example], use: str) -> None:
+    for letter in letters:
+        if any(letter not in example.features for example in examples):
+            raise TrainingError(
+                f"The model needs {MODALITIES[letter]} for {use}, which this corpus does not give. "
+                "Change model.modalities or model.variant."
+            )
