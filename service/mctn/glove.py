@@ -37,14 +37,16 @@ def check_sequence(sequence: ArrayLike) -> Vectors:
 def glove_pieces(vectors: Vectors, unspoken: Vectors) -> list[Vectors]:
     """Drop padding, repeats and the `unspoken` unit vectors (punctuation, fillers), then split."""
     norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    present = np.flatnonzero(norms)
+    (present,) = norms.nonzero()
     if not len(present):
         return []
-    rows = np.arange(present[0], present[-1] + 1)
-    spoken = ((vectors @ unspoken.T).max(axis=1, initial=0) <= 0.995 * norms)[rows]
-    rows = rows[spoken] if spoken.any() else rows[:1]
+    start, end = present[0], present[-1] + 1
+    vectors, norms = vectors[start:end], norms[start:end]
+    # Not `@`, which would wake OpenBLAS's threads: one for each of the host's cores, spinning.
+    nearest = np.vecdot(vectors[:, None], unspoken).max(axis=1, initial=0)
+    rows = (nearest <= 0.995 * norms).nonzero()[0].tolist() or [0]
     # Its norm and first value tell one word from another.
-    fingerprints = (norms + 1j * vectors[:, 0])[rows].tolist()
-    if len(set(fingerprints)) < len(rows):
-        rows = rows[without_repeats(fingerprints)]
-    return [vectors[rows[span]] for span in spans(len(rows))]
+    fingerprints = list(zip(norms.tolist(), vectors[:, 0].tolist(), strict=True))
+    if len(set(fingerprints)) < len(fingerprints):
+        rows = [rows[at] for at in without_repeats([fingerprints[row] for row in rows])]
+    return [vectors.take(rows[span], axis=0) for span in spans(len(rows))]

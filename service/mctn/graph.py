@@ -13,12 +13,15 @@ Piece = list[int] | Vectors
 
 # Padded tokens per call: what stays in a CPU's cache, and what fills a GPU.
 BATCH_TOKENS: dict[Device, int] = {"cpu": 512, "cuda": 16_384}
+# The padding that costs as much as one more call.
+_PADDING_TOKENS: dict[Device, int] = {"cpu": 24, "cuda": 16_384}
 
 
 class Graph:
     def __init__(self, path: Path, device: Device, threads: int, *, batched: bool = True) -> None:
         self._session = open_session(path, device, threads)
         self._batch_tokens = BATCH_TOKENS[device] if batched else 0
+        self._padding_tokens = _PADDING_TOKENS[device]
         self._input = self._session.get_inputs()[0].name
         self._step_shape, self._dtype = (
             ((GLOVE_WIDTH,), np.float32) if self._input == "vectors" else ((), np.int32)
@@ -35,12 +38,19 @@ class Graph:
 
     def _batches(self, lengths: list[int]) -> Iterator[list[int]]:
         """Indices grouped by like length, longest first. Never empty: that aborts the process."""
-        order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
-        start = 0
-        while start < len(order):
-            size = max(1, self._batch_tokens // lengths[order[start]])
-            yield order[start : start + size]
-            start += size
+        batch: list[int] = []
+        steps = room = padding = 0
+        for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+            padding += steps - lengths[index]
+            if batch and (len(batch) >= room or padding > self._padding_tokens):
+                yield batch
+                batch = []
+            if not batch:
+                steps, padding = lengths[index], 0
+                room = self._batch_tokens // steps
+            batch.append(index)
+        if batch:
+            yield batch
 
     def _run_batch(self, pieces: Sequence[Any]) -> list[float]:
         lengths = np.array([len(piece) for piece in pieces], np.int32)

@@ -21,7 +21,7 @@ _FULL_LEXICON = 20_000
 _FOREIGN_WORDS = frozenset().union(*LANGUAGES.values()) - ENGLISH
 _TELLING_WORDS = _FOREIGN_WORDS - SHARED - PARTICLES
 _ONLY_ENGLISH = ENGLISH.difference(*LANGUAGES.values())
-_NOT_LATIN = re.compile("[\u0370-\U0010ffff]")
+_NOT_LATIN = re.compile("[^\0-\u036f]")
 _FOREIGN_FORM = re.compile(
     r"""[ßłıđøœ] | ^(?:[cdjlmnst]|qu|[dn]ell|all|un)'[aeiouyh] | ^ge.+[dt]$ | [iu]yor | uo[cin]
     | (?: cion|ciones|dad|mente|[ai]d[oa]s?|[aei]mos?|[ae]ndo|aron|ieron|isim[oa]     # Spanish

@@ -8,8 +8,7 @@ import html
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import accumulate, chain
 
 from mctn.emoji import spell_out
@@ -19,8 +18,11 @@ FILLERS = frozenset(["um", "umm", "uhm", "uh", "uhh", "er", "erm", "ah", "hm", "
 PIECE_WORDS = 64
 
 _LONGEST_CACHED_CHUNK = 40
+_CACHED_CHUNKS = 2**16
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
 _APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ`´′\x92", "'") | dict.fromkeys("*" + _INVISIBLE))
+# Most chunks are a word and perhaps a stop, which no rule below would change. "xd" is a laugh.
+_PLAIN = re.compile(r"(?!xd)([a-z]{1,30}(?:'[a-z]{1,5})?)[.,!?]*")
 _ENTITY = re.compile(r"&#?\w{1,8};|&(?:amp|nbsp)\b")
 _MARKUP = re.compile(r"<br\b|</?[a-z]{1,6}>|\(stutter\)|\[inaudible\]")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -32,17 +34,31 @@ _WORD = re.compile(r"^'(?:s|m|re|ve|ll|d)$|[^\W_]{1,30}(?:'[a-z]{1,5}\b)?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
+class _Readings(dict[str, tuple[str, ...]]):
+    """Each chunk's words. It starts afresh when full: keeping an order would slow every hit."""
+
+    def __init__(self, read: Callable[[str], tuple[str, ...]]) -> None:
+        self._read = read
+
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        words = self._read(chunk)
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        if len(chunk) <= _LONGEST_CACHED_CHUNK:
+            self[chunk] = words
+        return words
+
+
 class Normaliser:
     def __init__(self, lexicon: Sequence[str]) -> None:
         """`lexicon` lists the known words, commonest first."""
         self.ranks = {word: rank for rank, word in enumerate(lexicon)}
-        self._read_cached = lru_cache(maxsize=2**15)(self._read)
+        self._readings = _Readings(self._read)
 
     def words(self, text: str) -> list[str]:
         spoken: list[str] = []
         for chunk in text.split():
-            read = self._read_cached if len(chunk) <= _LONGEST_CACHED_CHUNK else self._read
-            spoken += read(chunk)
+            spoken += self._readings[chunk]
         if not FILLERS.isdisjoint(spoken):
             spoken = [word for word in spoken if word not in FILLERS] or spoken[:1]
         if len(set(spoken)) == len(spoken):
@@ -60,7 +76,10 @@ class Normaliser:
 
     def _read(self, chunk: str) -> tuple[str, ...]:
         """The words in one run of characters without spaces."""
-        chunk = _ENTITY.sub(lambda entity: html.unescape(entity[0]), chunk.lower())
+        chunk = chunk.lower()
+        if plain := _PLAIN.fullmatch(chunk):
+            return (respell(plain[1], self.ranks),)
+        chunk = _ENTITY.sub(lambda entity: html.unescape(entity[0]), chunk)
         chunk = chunk.translate(_APOSTROPHES)
         if not chunk.isascii():  # Letter by letter: on a run of accents, NFKD is quadratic.
             chunk = "".join(unicodedata.normalize("NFKD", letter) for letter in chunk)

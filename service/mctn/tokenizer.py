@@ -27,16 +27,17 @@ class WordTokenizer:
 
     def encode(self, words: Sequence[str]) -> list[list[int]]:
         ranks = self._ranks
-        try:
-            return [[ranks[word] + 1 for word in words]]
-        except KeyError:
-            return [[ranks.get(part, -1) + 1 for word in words for part in self._parts(word)]]
+        ids = []
+        for word in words:
+            if (rank := ranks.get(word)) is not None:
+                ids.append(rank + 1)
+            else:
+                ids += [ranks.get(part, -1) + 1 for part in self._parts(word)]
+        return [ids]
 
     def _parts(self, word: str) -> Sequence[str]:
         """Read a missing word as known ones: "isn't", "glitchy", "bestever"."""
         ranks = self._ranks
-        if word in ranks:
-            return (word,)
         if clitic := _CLITIC.fullmatch(word):
             return clitic.groups()
         if word + "s" in ranks:

@@ -32,7 +32,7 @@ def run_batches(
     batches = iter(batches)
     first = list(islice(batches, workers))
     if len(first) < 2:
-        model = load(choice.name, choice.device)
+        model = _load(choice)
         yield from (batch.run(model) for batch in chain(first, batches))
         return
     pool = ProcessPoolExecutor(len(first), initializer=_follow_parent)
@@ -55,11 +55,15 @@ def _run(batch: Batch, choice: ModelChoice) -> Outcome:
     return batch.run(_worker_model(choice))
 
 
-@cache
-def _worker_model(choice: ModelChoice) -> Model:
+def _load(choice: ModelChoice) -> Model:
     model = load(choice.name, choice.device)
+    # The collector need not walk the libraries again, nor a batch's rows while it is scored.
     gc.freeze()
+    gc.set_threshold(50_000)
     return model
+
+
+_worker_model = cache(_load)
 
 
 def _follow_parent() -> None:

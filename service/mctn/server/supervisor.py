@@ -30,6 +30,8 @@ def serve(settings: Settings) -> None:
             return
         with TemporaryDirectory(prefix="mctn-metrics-") as folder:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+            # Nothing here multiplies with NumPy, which would start a thread for each host core.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             _supervise(settings, listener)
 
 
