@@ -29,6 +29,8 @@ async def test_bad_input_gets_its_cause_and_no_echo(client, request_, status, ca
         ("max_items", 1, {"transcript": [{"text": "ok"}]}, {"transcript": [{"text": "ok"}] * 2}),
         ("max_characters", 4, {"texts": ["ok", "ok"]}, {"texts": ["ok", "oks"]}),
         ("max_items", 1, {"transcript": "ok" + "\n" * 10}, {"transcript": "ok" + "\n" * 11}),
+        ("max_items", 2, {"transcript": "Good. Fine."}, {"transcript": "Good. Fine. Bad. Awful."}),
+        ("max_characters", 5, {"transcript": "Agent: Good."}, {"transcript": "Agent: Great."}),
         ("max_transcript_bytes", 40, {"transcript": "I liked it"}, {"transcript": "I liked it."}),
     ],
 )

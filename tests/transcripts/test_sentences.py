@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -57,6 +58,16 @@ def test_unpunctuated_speech_is_cut_between_clauses():
         "so i would like my money back as soon as you can",
     ]
     assert [s.text for s in join_sentences([Turn(" ".join(clauses))])] == clauses
+
+
+def test_an_endless_sentence_takes_little_more_memory_than_its_words():
+    text = "and then we waited for the bus\n" * 1000
+    tracemalloc.start()
+    sentences = join_sentences([Turn(text)])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert " ".join(sentence.text for sentence in sentences).split() == text.split()
+    assert peak < 20 * len(text)
 
 
 VOCABULARY = ["i", "not", "happy", "yeah", "Good.", "why?", "and", "Dr.", "so,", "well...", "the"]

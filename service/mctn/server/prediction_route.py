@@ -12,7 +12,7 @@ from mctn.server.bodies import Body
 from mctn.server.catalogue import Catalogue
 from mctn.server.connection import JSON
 from mctn.server.exchange import Exchange
-from mctn.server.limits import check_transcript
+from mctn.server.limits import check_count, check_texts, check_transcript
 from mctn.server.scheduler import INLINE_BYTES, Scheduler
 from mctn.server.submissions import TranscriptSource, read_submission
 
@@ -65,12 +65,16 @@ async def _score_transcript(
 
     # Importing the readers takes a while, so it happens on first use, and in a thread.
     def read() -> "Transcript":
-        from mctn.transcripts import read_transcript
+        from mctn.transcripts.formats import kind_of
+        from mctn.transcripts.transcript import read_turns, segment
 
-        check_transcript(scheduler.settings, source.content)
-        return read_transcript(
-            source.content, filename=source.filename, media_type=source.media_type, columns=columns
-        )
+        settings = scheduler.settings
+        check_transcript(settings, source.content)
+        reading = read_turns(source.content, kind_of(source.filename, source.media_type), columns)
+        check_texts(settings, [turn.text for turn in reading.turns])
+        transcript = segment(reading, most=settings.max_items + 1)
+        check_count(settings, len(transcript.segments))
+        return transcript
 
     transcript = await scheduler.read(exchange, model, read, size)
 

@@ -34,6 +34,7 @@ KINDS = {
 }
 
 _HEAD = 2**14
+_LONGEST_HEADER = 2**18
 _JSON = re.compile(r'\{\s*["}]|\[\s*(?:[{"]|\]\s*$)')
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _OTHER_DOCUMENT = re.compile(r"%PDF-|\{\\rtf|<\?xml|<!doctype html|<html", re.IGNORECASE)
@@ -95,6 +96,8 @@ def _read(
 
 def _unannounced_table(text: IO[str], names: tuple[str, ...]) -> Table | None:
     """A table, if the text has a header with a name that we know and rows to match it."""
+    if len(text.readline(_LONGEST_HEADER)) == _LONGEST_HEADER:
+        return None
     with suppress(InputError):
         table = Table(text, (*names, *_HEADER_NAMES))
         columns = table.columns

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 _ROLE = (
     r"(?:agent|customer|caller|client|user|assistant|bot|operator|advis[eo]r|representative|rep|"
@@ -11,7 +12,7 @@ _ROLE = (
     r"(?:[ _]?\d{1,3})?"
 )
 _IS_ROLE = re.compile(rf"{_ROLE}(?: [a-z])?|[a-z]\d{{0,2}}", re.IGNORECASE)
-_INLINE_ROLE = re.compile(rf"(?:(?<=[.?!;|]) |(?<=[a-z]) (?=[A-Z]))(?=(?i:{_ROLE}): )")
+_INLINE_ROLE = re.compile(rf" (?:(?<=[.?!;|] )|(?<=[a-z] )(?=[A-Z]))(?=(?i:{_ROLE}): )")
 _HEAD = re.compile(r"(?:\[([^\[\]]{1,80})\]|([^:\t\[\]]{1,80}?)) ?(?::(?![\d/\\)(])|\t)\s*")
 _ROLE_HEAD = re.compile(rf"[\[(]({_ROLE})[\])] |({_ROLE}) [-–] ", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [-–|@] .*")
@@ -62,6 +63,7 @@ def is_role(name: str) -> bool:
     return bool(_IS_ROLE.fullmatch(" ".join(_words(name))))
 
 
+@lru_cache(maxsize=256)  # The same few names head line after line.
 def could_be_name(name: str) -> bool:
     if is_role(name):
         return True

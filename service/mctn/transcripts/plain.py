@@ -7,9 +7,9 @@ from mctn.transcripts import names, titles
 from mctn.transcripts.clock import CLOCK, HOUR, count_from_first, seconds
 from mctn.transcripts.turn import Reading, Turn
 
-_MARKDOWN = re.compile(
-    r"^(?:#{1,6}|>{1,2}|[-*•]) +|!\[[^\[\]]{0,80}\]\([^()]*\)|\*\*|\\(?=[-_.!\[\]])"
-)
+# Apart, because a pattern that opens with fixed characters is searched for ten times as fast.
+_BULLET = re.compile(r"^(?:#{1,6}|>{1,2}|[-*•]) +")
+_MARKDOWN = re.compile(r"!\[[^\[\]]{0,80}\]\([^()]*\)|\*\*|\\(?=[-_.!\[\]])")
 _ITALIC = re.compile(r"^(\*|__?)([^*_]+)\1(?!\w)")
 _TIMES = rf"(?P<start>{CLOCK})(?: ?(?:-->|[-–]) ?(?P<end>{CLOCK}))?"
 _TIME_FIRST = re.compile(rf"(?:(?P<open>[\[(]) ?)?{_TIMES}(?(open) ?[\])]:?|(?!\S))\s*(?:[-–|] +)?")
@@ -42,7 +42,7 @@ def read_plain(text: str, format: str = "text") -> Reading:
     raw = [line for line in map(str.strip, text.splitlines()) if line]
     if len(raw) == 1:
         raw = names.split_inline_turns(raw[0])
-    cleaned = [_ITALIC.sub(r"\2", _MARKDOWN.sub("", line)).strip() for line in raw]
+    cleaned = map(_without_markdown, raw)
     kept = [line for line in cleaned if line and not titles.is_footer(line)]
     footers = len(raw) - len(kept)
     kept = _join_names_to_times(kept)
@@ -59,6 +59,10 @@ def read_plain(text: str, format: str = "text") -> Reading:
     if _has_times_of_day(lines[body:], kept[body:]):
         count_from_first(reading.turns)
     return reading
+
+
+def _without_markdown(line: str) -> str:
+    return _ITALIC.sub(r"\2", _MARKDOWN.sub("", _BULLET.sub("", line))).strip()
 
 
 def _join_names_to_times(texts: list[str]) -> list[str]:

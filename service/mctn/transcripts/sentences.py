@@ -1,8 +1,10 @@
 """Join each speaker's turns into sentences, across captions and across other people's "yeah"."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from mctn.transcripts.phrases import (
@@ -27,6 +29,7 @@ BRIEF_INTERRUPTION = 3
 LONGEST_INTERRUPTION = 20
 
 _FULL_STOP = re.compile(r"[.?!…。？！][\"'”’)\]]{0,3}$")
+_STOP = re.compile(r"[.?!](?!\S)")
 _CLOSERS = frozenset(".?!…。？！\"'”’)]")
 _INITIALS = re.compile(r"(?:[A-HJ-Z]\.|(?:[A-Za-z]\.){2,4})")
 
@@ -47,58 +50,64 @@ class _Voice:
     heard: int = 0
 
 
-def join_sentences(turns: Sequence[Turn]) -> list[Turn]:
-    """Every word once, in sentences ordered by where they begin."""
-    tokens = [token for turn in turns for token in turn.text.split()]
-    stops = sum(token[-1] in ".?!" for token in tokens)
-    punctuated = 50 * stops >= len(tokens)
-    runs: list[tuple[str | None, list[_Word]]] = []
-    voices: dict[str | None, _Voice] = {}
+def join_sentences(turns: Sequence[Turn], most: int | None = None) -> list[Turn]:
+    """Every word once, in sentences ordered by where they begin. It gives up after `most`."""
+    sentences = {
+        words[0].position: Turn(
+            " ".join([word.text for word in words]), speaker, words[0].start, words[-1].end
+        )
+        for speaker, words in islice(_sentences(turns), most)
+    }
+    return [sentences[position] for position in sorted(sentences)]
+
+
+def _sentences(turns: Sequence[Turn]) -> Iterator[tuple[str | None, list[_Word]]]:
+    """Each as soon as it is known to be whole: a word takes far more memory than its letters."""
+    counts = [len(turn.text.split()) for turn in turns]
+    punctuated = 50 * sum(len(_STOP.findall(turn.text)) for turn in turns) >= sum(counts)
+    limit = LONGEST_SENTENCE if punctuated else LONGEST_PHRASE
+    voices: defaultdict[str | None, _Voice] = defaultdict(_Voice)
     position = heard = 0
-    for turn in turns:
-        voice = voices.setdefault(turn.speaker, _Voice())
-        interruption, run = heard - voice.heard, [] if turn.new_voice else voice.words
-        words = _words(turn, position)
-        for index, word in enumerate(words):
+    for turn, count in zip(turns, counts, strict=True):
+        voice = voices[turn.speaker]
+        interruption, run = heard - voice.heard, voice.words
+        for index, word in enumerate(_words(turn, position, count)):
             between_lines = index == 0 or word.opens_line
             at_pause = between_lines and not interruption
-            if (
-                not run
+            if run and (
+                (index == 0 and turn.new_voice)
                 or (run[-1].text[-1] in _CLOSERS and _ends_sentence(run, word, at_pause))
                 or (between_lines and _breaks_off(run, word, interruption, punctuated))
             ):
+                yield from ((turn.speaker, part) for part in _split(run, limit))
                 run = []
-                runs.append((turn.speaker, run))
+            elif len(run) > LONGEST_SENTENCE + LONGEST_PHRASE:
+                # Nothing that follows can change this cut, or spare the rest from being split.
+                first = next(_split(run, limit))
+                yield turn.speaker, first
+                del run[: len(first)]
             run.append(word)
             interruption = 0
-        position += len(words)
-        heard += sum(
-            bare(word.text) not in BACKCHANNELS for word in words[: LONGEST_INTERRUPTION + 9]
-        )
+            if index < LONGEST_INTERRUPTION + 9:
+                heard += bare(word.text) not in BACKCHANNELS
+        position += count
         voice.words, voice.heard = run, heard
-    limit = LONGEST_SENTENCE if punctuated else LONGEST_PHRASE
-    sentences = [(speaker, part) for speaker, run in runs for part in _split(run, limit)]
-    sentences.sort(key=lambda sentence: sentence[1][0].position)
-    return [
-        Turn(" ".join([word.text for word in words]), speaker, words[0].start, words[-1].end)
-        for speaker, words in sentences
-    ]
+    for speaker, voice in voices.items():
+        yield from ((speaker, part) for part in _split(voice.words, limit) if part)
 
 
-def _words(turn: Turn, position: int) -> list[_Word]:
+def _words(turn: Turn, position: int, count: int) -> Iterator[_Word]:
     """Words share their turn's time evenly. If it has no end, all get its start."""
-    lines = [line.split() for line in turn.text.splitlines()]
-    count = sum(map(len, lines))
     start, end = turn.start, turn.end
     step = None if start is None or end is None else (end - start) / max(1, count)
-    words: list[_Word] = []
-    for line in lines:
-        for index, text in enumerate(line):
+    said = 0
+    for line in turn.text.splitlines():
+        for index, text in enumerate(line.split()):
             if step is not None and turn.start is not None:
-                start = turn.start + step * len(words)
+                start = turn.start + step * said
                 end = start + step
-            words.append(_Word(text, start, end, position + len(words), count > 1 and index == 0))
-    return words
+            yield _Word(text, start, end, position + said, count > 1 and index == 0)
+            said += 1
 
 
 def _ends_sentence(run: list[_Word], following: _Word, at_pause: bool) -> bool:

@@ -15,6 +15,8 @@ from mctn.transcripts.formats import kind_of, open_contents, open_file
 from mctn.transcripts.sentences import join_sentences
 from mctn.transcripts.turn import Reading, Turn
 
+Source = bytes | str | Sequence[Mapping[str, Any]]
+
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _PUNCTUATION = " \t\r\n.,;:!?-–—…"
 
@@ -27,7 +29,7 @@ class Transcript:
 
 
 def read_transcript(
-    source: bytes | str | Sequence[Mapping[str, Any]],
+    source: Source,
     *,
     filename: str | None = None,
     media_type: str | None = None,
@@ -37,23 +39,27 @@ def read_transcript(
 
     `columns` names a table's text, speaker, start, end or call column.
     """
-    kind, given = kind_of(filename, media_type), columns or {}
+    return segment(read_turns(source, kind_of(filename, media_type), columns or {}))
+
+
+def read_turns(source: Source, kind: str | None, columns: Mapping[str, str]) -> Reading:
     if isinstance(source, str):
-        return segment(only_call(calls_in(open_contents(source, kind, given.values()), given)))
+        return only_call(calls_in(open_contents(source, kind, columns.values()), columns))
     if isinstance(source, bytes | bytearray | memoryview):
-        with open_file(io.BytesIO(source), kind, given.values()) as content:
-            return segment(only_call(calls_in(content, given)))
+        with open_file(io.BytesIO(source), kind, columns.values()) as content:
+            return only_call(calls_in(content, columns))
     turns = [_listed_turn(turn, number) for number, turn in enumerate(source)]
-    return segment(Reading("turns", turns, final=True))
+    return Reading("turns", turns, final=True)
 
 
-def segment(reading: Reading) -> Transcript:
+def segment(reading: Reading, most: int | None = None) -> Transcript:
+    """A caller that will refuse `most` segments is spared the work of finding any more."""
     turns = reading.turns
     for turn in turns:
         turn.text = _whole_characters(turn.text)
         turn.speaker = turn.speaker and _whole_characters(turn.speaker)
     if not reading.final:
-        turns = join_sentences(_speech(reading))
+        turns = join_sentences(_speech(reading), most)
         for turn in turns:
             turn.start, turn.end = (time and round(time, 3) for time in (turn.start, turn.end))
             if turn.start is not None and turn.end is not None:
@@ -105,7 +111,9 @@ def _listed_turn(turn: Any, number: int) -> Turn:
 
 def _finite(time: Any) -> float | None:
     try:
-        return float(time) if math.isfinite(time) and abs(time) < 1e15 else None
+        return (
+            float(time) if time is not None and math.isfinite(time) and abs(time) < 1e15 else None
+        )
     except (TypeError, OverflowError):
         return None
 
