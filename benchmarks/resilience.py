@@ -1,10 +1,12 @@
-"""Overload, a rolling restart behind haproxy, and a soak, on loopback. Prints a Markdown table.
+"""Overload, a rolling restart behind haproxy, and a soak, on loopback, for docs/configuration.md.
 
-Exits with 1 after any 5xx, reset, timeout or wrong answer, or if memory grows during the soak.
+Exits with 1 after any 5xx, reset, timeout or wrong answer, if the overload falls short, or if
+memory grows during the soak.
 """
 
 import argparse
 import asyncio
+import os
 import resource
 import subprocess
 import sys
@@ -16,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import uvloop
+from pages import table, write_section
 from traffic import Traffic, make_requests
 
 from mctn.model import default_model
@@ -23,8 +26,14 @@ from mctn.model import default_model
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from serving import free_port, is_ready, serving, wait_until
 
+PAGE = Path(__file__).parents[1] / "docs/configuration.md"
 FAILURES = ("5xx", "reset", "timeout", "wrong")
 FLAT_MEMORY_MB = 10
+OVERLOAD = 10
+# Requests a second that this process can send and check.
+MOST_OFFERED = 6000
+# About the most characters that still count as a short request.
+PARAGRAPH = 950
 
 # With no retries, so that the proxy cannot hide a dropped request.
 HAPROXY = """
@@ -45,16 +54,24 @@ listen mctn
 
 
 async def overload(model, seconds):
-    for name, mixed in (("Overload, mixed", True), ("Overload, single texts", False)):
-        requests = make_requests(model, mixed=mixed)
-        with serving("--model", model) as server:
-            probe = await Traffic(server.port, requests).from_clients(32, min(5, seconds))
-            capacity = probe.outcomes["right"] / probe.seconds
-            load = Traffic(server.port, requests).at_rate(10 * capacity, seconds)
+    """The server gets one core. If it is still too quick to swamp, the texts get longer."""
+    one_core = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    for forms in (
+        {"mixed": {"mixed": True}},
+        {"single sentences": {}, "single paragraphs": {"characters": PARAGRAPH}},
+    ):
+        with serving("--model", model, prefix=one_core) as server:
+            for form in forms:
+                requests = make_requests(model, **forms[form])
+                probe = await Traffic(server.port, requests).from_clients(32, min(5, seconds))
+                capacity = probe.outcomes["right"] / probe.seconds
+                if OVERLOAD * capacity <= MOST_OFFERED:
+                    break
+            load = Traffic(server.port, requests).at_rate(OVERLOAD * capacity, seconds)
             traffic, memory = await watching_memory(server, load)
         offered = traffic.sent / seconds / capacity
         note = f"{offered:.1f}× the capacity of {capacity:,.0f}/s; peak {max(memory):.0f} MB"
-        yield name, traffic, note, True
+        yield f"Overload, {form}", traffic, note, offered > 0.95 * OVERLOAD
 
 
 async def restart(model, seconds):
@@ -119,8 +136,7 @@ def haproxy(backends):
 
 async def report(options):
     columns = ["Run", "Seconds", "Requests", "429", *FAILURES, "p50 ms", "p99 ms", "Notes"]
-    print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-    passed = True
+    rows, passed = [], True
     for part in (overload, restart, soak):
         if seconds := getattr(options, part.__name__):
             async for name, traffic, note, sound in part(options.model, seconds):
@@ -128,14 +144,18 @@ async def report(options):
                 percentiles = np.percentile(traffic.latencies or [np.nan], [50, 99]) * 1000
                 figures = [traffic.seconds, traffic.sent, traffic.outcomes["refused"], *failures]
                 cells = [name, *(f"{figure:,.0f}" for figure in [*figures, *percentiles]), note]
-                print(f"| {' | '.join(cells)} |", flush=True)
+                rows.append(cells)
+                print(f"{name}: {note}", file=sys.stderr)
                 passed &= sound and not any(failures)
+    conditions = f"With `{Path(options.model).name}`, on {os.cpu_count()} logical cores:"
+    write_section(options.page, "resilience", f"{conditions}\n\n{table(columns, rows)}")
     return passed
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=default_model())
+    parser.add_argument("--page", type=Path, default=PAGE)
     for part, seconds in (("overload", 60), ("restart", 60), ("soak", 600)):
         help = f"0 skips it (default: {seconds})"
         parser.add_argument(f"--{part}", type=float, default=seconds, metavar="SECONDS", help=help)

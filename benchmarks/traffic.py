@@ -5,6 +5,7 @@ import itertools
 import json
 import math
 import random
+import textwrap
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -26,12 +27,17 @@ class Request:
     status: int = 200
 
 
-def make_requests(model_name, *, mixed):
-    """Single texts, or with `mixed` also lists of 100, transcripts of 40 turns and bad JSON."""
+def make_requests(model_name, *, mixed=False, characters=0):
+    """Single texts, or with `mixed` also lists of 100, transcripts of 40 turns and bad JSON.
+
+    A text is a sentence, or else as many words of several as fit in `characters`.
+    """
     tables = sorted((files("mctn_training") / "written").glob("*.tsv"))
     lines = [line for table in tables for line in table.read_text("utf-8").splitlines()[1:]]
     chance = random.Random(0)
     texts = [line.split("\t")[1] for line in chance.sample(lines, 500)]
+    if characters:
+        texts = [textwrap.shorten(" ".join(chance.sample(texts, 30)), characters) for _ in texts]
     predictions = mctn.load(model_name, device="cpu").predict(texts)
     scores = {text: each.score for text, each in zip(texts, predictions, strict=True)}
     texts = [text for text in texts if scores[text] is not None]

@@ -17,6 +17,7 @@ from mctn_training.vectors import read_glove
 from performance.loads import JSON, Load
 from performance.servers import Server
 
+GLOVE = "glove/glove.840B.300d*"
 LIST_SIZE = 256
 _LONGEST_SENTENCE = 50
 _GLOVE_SEQUENCES = 8 * LIST_SIZE
@@ -70,7 +71,7 @@ class Bench:
     @cached_property
     def sequences(self):
         """Some of the sentences as GloVe vectors."""
-        glove = read_glove(self.options.data / "glove/glove.840B.300d*")
+        glove = read_glove(self.options.data / GLOVE)
         vectors, unknown = dict(zip(glove.words, glove.vectors, strict=True)), glove.vectors[0] * 0
         words = map(self.model(self.options.fast).normaliser.words, self.sentences)
         arrays = (np.array([vectors.get(word, unknown) for word in each]) for each in words)

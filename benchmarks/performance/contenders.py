@@ -16,7 +16,6 @@ from performance.servers import MCTN
 
 _PEERS = Path(__file__).with_name("peers")
 _TRIAL_SECONDS = 1
-_CHECKED_ITEMS = 16
 
 
 @dataclass
@@ -28,6 +27,7 @@ class Contender:
     reference: Callable[[list], list[float]]
     # DistilBERT's scores move with its batch and its precision, so only their signs are checked.
     exact: bool = True
+    checked_items: int = 16
 
     def throughput(self, load, clients=64, seconds=None):
         with self.serving(load) as server:
@@ -51,7 +51,7 @@ class Contender:
             server.await_answer(load.bodies[0], load.media_type)
             yield server
             # These queue behind whatever the load left, so the next turn starts clean.
-            bodies = load.bodies[: max(1, _CHECKED_ITEMS // len(load.inputs[0]))]
+            bodies = load.bodies[: max(1, self.checked_items // len(load.inputs[0]))]
             with ThreadPoolExecutor(len(bodies)) as pool:
                 sent = pool.map(lambda body: loads.post(server.port, body, load.media_type), bodies)
                 answers = list(sent)

@@ -9,11 +9,13 @@ import time
 from functools import partial
 from pathlib import Path
 
+from mctn.bundle import Bundle
+from performance.bench import GLOVE
 from performance.figures import Figure
 from performance.loads import JSON, paced, wrk
 from performance.servers import MCTN, Server, pinned
 
-_LIBRARIES = "numpy, onnxruntime, tokenizers, pydantic.main"
+_LIBRARIES = "numpy, onnxruntime, tokenizers, pydantic.fields"
 _SERVER_LIBRARIES = f"{_LIBRARIES}, fastapi, uvicorn, uvloop, httptools, msgspec, prometheus_client"
 _TRAINING_STEPS = {"fast": 8, "base": 8, "large": 2}
 
@@ -73,9 +75,9 @@ def memory(bench):
 
 def training(bench):
     for name, steps in _TRAINING_STEPS.items():
-        if name != "large" or bench.options.large:
+        if bundle := getattr(bench.options, name):
             with bench.on_server_core():
-                rate = _rows_per_second(name, steps, bench.options.data)
+                rate = _rows_per_second(Bundle.open(bundle), steps, bench.options.data)
             yield Figure(f"Training `{name}` on MOSI's paired rows", "rows/s", [rate])
 
 
@@ -84,7 +86,7 @@ def _serve(bench):
     return [*MCTN, "serve", "--device", "cpu", *models, "--port"]
 
 
-def _rows_per_second(name, steps, data):
+def _rows_per_second(bundle, steps, data):
     """Steps of the real loop with every loss, on batches spread over the range of lengths."""
     import torch
 
@@ -94,10 +96,11 @@ def _rows_per_second(name, steps, data):
     from mctn_training.loop import fit
     from mctn_training.networks.mctn import Translators
     from mctn_training.networks.objective import Objective
-    from mctn_training.recipe import read_recipe
+    from mctn_training.recipe import Recipe
 
     torch.set_num_threads(1)
-    recipe = read_recipe(name, ["optimisation.epochs=1"])
+    recipe = Recipe.model_validate(bundle.manifest.recipe | {"start": None, "glove": GLOVE})
+    settings = recipe.optimisation.model_copy(update={"epochs": 1})
     start = Artefact.starting(recipe, data).complete()
     rows = [row for row in read_corpus("mosi", data) if row.split == "train"]
     scales = standardisers(rows, recipe.targets)
@@ -107,12 +110,12 @@ def _rows_per_second(name, steps, data):
     collate = Collator(*start.text_readers(), scales, torch.device("cpu"))
     rows = [row for row in rows if collate.ids(row.text)]
     ids = [collate.ids(row.text) for row in rows]
-    every = by_length(ids, recipe.optimisation.batch_size)
+    every = by_length(ids, settings.batch_size)
     batches = [every[int((step + 0.5) * len(every) / steps)] for step in range(steps)]
 
     def train(some):
         epoch = [partial(collate, [rows[i] for i in b], [ids[i] for i in b]) for b in some]
-        fit(objective, lambda _: epoch, None, recipe.optimisation, recipe.seed, quiet=True)
+        fit(objective, lambda _: epoch, None, settings, recipe.seed, quiet=True)
 
     train([every[0]])
     started = time.perf_counter()

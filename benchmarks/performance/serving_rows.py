@@ -1,7 +1,7 @@
 """One input a request, beside other servers."""
 
+from dataclasses import replace
 from functools import cache, partial
-from statistics import median
 
 from performance.contenders import batches, best, fastest, ours, peers
 from performance.exports import distilbert_export, plain_export
@@ -45,13 +45,12 @@ def latency(bench):
     measure = "`fast`, median latency at 1 client"
     yield Figure(measure, "ms", mine, peer.name, theirs, at_most=0.5, bar=peer.name.split(",")[0])
 
-    capacities = bench.interleave(
-        *(partial(p.throughput, load, seconds=1) for p in _fastest_peers(bench))
-    )
-    half = max(map(median, capacities)) / 2
+    mosec, litserve = _fastest_peers(bench)
+    capacities = [mosec.throughput(load), litserve.throughput(load)]
+    half = max(capacities) / 2
     # A server that cannot keep up with this rate has no tail to speak of.
     able = peers(bench, "mosec", "plain", export, batches(1, 4, 16))
-    able += [_fastest_peers(bench)[1]] if median(capacities[1]) > half else []
+    able += [litserve] if capacities[1] > half else []
     peer = best(able, lambda each: each.tail_latency(load, half, seconds=1))
     runs = (partial(each.tail_latency, load, half) for each in (mctn, peer))
     mine, theirs = bench.interleave(*runs)
@@ -94,11 +93,13 @@ def glove(bench):
 
 
 def large(bench):
-    load, mctn = bench.single_texts, ours(bench, bench.options.large)
+    """With many more clients, one core would have more work waiting than a server admits."""
+    load, mctn = bench.single_texts, replace(ours(bench, bench.options.large), checked_items=2)
     rates, latencies = bench.interleave(
-        partial(mctn.throughput, load, clients=8), partial(mctn.median_latency, load)
+        partial(mctn.throughput, load, clients=2),
+        partial(mctn.median_latency, load, bench.options.seconds),
     )
-    yield Figure("`large`, 8 clients", RATE, rates)
+    yield Figure("`large`, 2 clients", RATE, rates)
     yield Figure("`large`, median latency at 1 client", "ms", latencies)
 
 

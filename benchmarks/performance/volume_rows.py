@@ -57,12 +57,13 @@ def files(bench):
     tenth = _score_file(bench, rows // 10, one_core)
     whole = _score_file(bench, rows, one_core)
     ceiling.append(graph_rate())
-    shared = _score_file(bench, rows, [bench.load_core, bench.server_core])
+    shared = _score_file(bench, rows // 2, [bench.load_core, bench.server_core])
     ceiling.append(graph_rate())
     measure, rate = f"A CSV of {rows:,} rows", [rows / whole]
     yield Figure(measure, RATE, rate, graph, ceiling, at_least=_NEAR_THE_GRAPH)
-    yield Figure(f"{measure}, on two cores", RATE, [rows / shared], "one core", rate, at_least=1.8)
     yield Figure(measure, "s", [whole], "a tenth of it", [tenth], at_most=_TENFOLD)
+    both = [rows // 2 / shared]
+    yield Figure("Half of it, on two cores", RATE, both, "all, on one core", rate, at_least=1.8)
 
 
 def growth(bench):
