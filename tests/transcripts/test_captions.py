@@ -41,6 +41,12 @@ def srt(*cues):
             ],
         ),
         (vtt("It broke.", "Note: it was new."), [(None, "It broke."), (None, "Note: it was new.")]),
+        (
+            vtt("Ann: Hi.", "My iPhone: Oh.", "Ann: Why?", "Bob: well."),
+            [("Ann", "Hi."), ("My iPhone", "Oh."), ("Ann", "Why?"), ("Bob", "well.")],
+        ),
+        (vtt("<u>It</u> leaks.", "It leaks.", "It <u>leaks.</u>"), [(None, "It leaks.")]),
+        (vtt("it<00:00.500><c> [clears</c><00:01.000><c> throat] leaks</c>"), [(None, "it leaks")]),
         (vtt("No.", "No.", "No."), [(None, "No.")] * 3),
         (vtt("[Music]", "♪ la la ♪", "It is (laughs) bad."), [(None, "It is bad.")]),
         (
@@ -67,6 +73,22 @@ def test_cues(said, source, expected):
 def test_older_teams_times_have_no_leading_zeros(head):
     (segment,) = read_transcript(head.format("0:0:4.0 --> 0:1:2.90") + "Hi there.").segments
     assert (segment.speaker, segment.start, segment.end) == ("Ann", 4, 62.09)
+
+
+def test_older_teams_name_lines(said):
+    cues = ["ann lee\nHow many?", "Bob\n42", "ann lee", "ann lee\nOh.", "Bob\nYes."]
+    source = "".join(f"0:0:{9 * n}.0 --> 0:0:{9 * n + 1}.0\n{cue}\n" for n, cue in enumerate(cues))
+    assert said(source) == [
+        ("ann lee", "How many?"),
+        ("Bob", "42"),
+        ("ann lee", "Oh."),
+        ("Bob", "Yes."),
+    ]
+
+
+def test_a_sentence_in_the_place_of_a_header_or_a_cue_name_is_counted():
+    source = vtt("One.").replace("WEBVTT\n\n", "WEBVTT\nIt leaks.\n\nIt broke.\n")
+    assert read_transcript(source).skipped == {"headers": 2}
 
 
 def test_a_line_said_twice_in_rolling_captions_counts_twice(said):

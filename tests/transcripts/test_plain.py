@@ -14,6 +14,10 @@ TITLES = [
     "Ann Lee started transcription\n",
     "Weekly call\nMon, Jan 04, 2027 2:30PM • 25:03\nSUMMARY KEYWORDS\nkettle, order, awful, leak\n"
     "SPEAKERS\nAnn Lee, Bob\n\n",
+    "Sync: Ann / Bob - Transcript\n",
+    "ann. Re kettles-20270104_143001-Meeting Recording\nJanuary 4, 2027, 2:30 p.m.\n"
+    "de Vries, Jan started transcription\n",
+    "Date: 4 January\nTranscribed by: Kim\nInterviewer: Ann Lee\nInterviewee: Bob Ray\n",
     "# Interview 3: kettles\n**Interviewer:** Ann Lee\n**Date:** 4 January 2027\n---\n",
     "Notes\nBob said that it was bad.\n📖 Transcript\nJan 4, 2027\nWeekly call - Transcript\n",
 ]
@@ -39,6 +43,12 @@ FOOTER = (
         "**[00:00:0{n}] {name}:**\n{text}\n\n",
         "00:00:0{n} {name}: {text}\n",
         "00:00:0{n}\n{name}: {text}\n",
+        "### 00:00:0{n} {{#00:00:0{n}}}\n**{name}:** {text}\n",
+        "00:00:0{n} {name}\n{text}\n",
+        "[00:00:0{n}.000] - {name}\n{text}\n",
+        "0:0{n} | {name}\n{text}\n",
+        "{name}: 00:0{n}\n{text}\n",
+        "{name}:\t00:0{n}\t{text}\n",
         "{name} (00:0{n}):\n{text}\n",
         "{name}: [00:00:0{n}] {text}\n",
         "{name} [00:0{n}]: {text}\n",
@@ -63,6 +73,8 @@ def test_heads_titles_and_footers(title, layout):
         "The problem is: it leaks.",
         "See https://example.com/a for it.",
         "My manager left the meeting.",
+        "I left the meeting",
+        "And [the nurse] was rude.",
         "It was transcribed by a fool.",
         "I was [not] pleased (to be frank).",
     ],
@@ -96,6 +108,56 @@ def test_people_who_speak_once_below_a_long_title(said):
 def test_a_role_needs_no_colon(said, layout):
     call = [("Agent", "Hi."), ("Speaker 2", "Oh.")]
     assert said("\n".join(layout.format(*turn) for turn in call)) == call
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{name}\n{text}\n\n",
+        "{name} - {text}\n",
+        "[{name}] {text}\n",
+        "{n}. {name}: {text}\n",
+        "0{n}\t{name}:\t{text}\n",
+        "[2027-01-04 10:25:0{n}] {name}: {text}\n",
+        "{name}: {text} #00:00:0{n}-2#\n",
+        "{name}:{text}\n",
+        "{name}: {text} ",
+        "{name}: {text}\\n",
+        "{name}: {text}<br>",
+    ],
+)
+def test_rarer_heads(said, layout):
+    call = [*CALL, ("Bob", "5 days late.")]
+    turns = (layout.format(name=name, text=text, n=n) for n, (name, text) in enumerate(call, 1))
+    assert said("".join(turns)) == call
+
+
+def test_questions_and_answers_with_full_stops(said):
+    assert said("Q. How is it?\nA. It is bad.") == [("Q", "How is it?"), ("A", "It is bad.")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Great\nAwful\nGreat\nAwful\nit leaks",
+        "Delivery - late.\nKettle - broken.\nIt leaks.",
+        "Good.\nA. Smith sold it.\nIt leaks.",
+    ],
+)
+def test_prose_that_looks_like_rarer_heads(said, text):
+    speakers, texts = zip(*said(text), strict=True)
+    assert (set(speakers), " ".join(texts).split()) == ({None}, text.split())
+
+
+@pytest.mark.parametrize("name", ["Tom Price", "IT Support", "Front Desk Phone", "Bob [Acme]"])
+def test_names_made_of_other_words(said, name):
+    call = [("Ann", "Hi."), (name, "Oh."), ("Ann", "Why?"), (name, "Bad.")]
+    assert said("\n".join(map(": ".join, call))) == call
+
+
+def test_a_wrapped_line_with_a_colon_is_not_a_turn(said):
+    call = "I: Why?\nP1: The nurse\nsaid to\nMary: get out.\nI: Oh.\nP1: Yes."
+    assert said(call)[1] == ("P1", "The nurse said to Mary: get out.")
 
 
 def test_a_call_on_one_line(said):
@@ -140,7 +202,8 @@ def test_a_document_with_a_table(said, header):
     for row in header + CALL:
         for cell, text in zip(table.add_row().cells, row, strict=True):
             cell.text = text
-    assert said(saved(document)) == CALL
+    table.cell(len(header) + 1, 1).add_paragraph("It leaks.")
+    assert said(saved(document)) == [*CALL[:2], ("Bob", "It leaks."), CALL[2]]
 
 
 def archive(xml):

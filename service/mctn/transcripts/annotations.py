@@ -13,13 +13,21 @@ _SOUND = (
 )
 _ANNOTATION = re.compile(
     rf"\[[^\[\]]{{1,60}}\]|\( ?{_SOUND} ?\)|<{_SOUND}>|\*{_SOUND}\*|[♪♫][^♪♫]{{0,200}}[♪♫]|[♪♫]"
-    r"|\(\d{1,2}:\d\d(?::\d\d)?\)|(?-i:\([A-Z]{2,12}(?: [A-Z]{2,12}){1,4}\))",
+    r"|#\d\d:\d\d:\d\d-\d#|\(\d{1,2}:\d\d(?::\d\d)?\)|(?-i:\([A-Z]{2,12}(?: [A-Z]{2,12}){1,4}\))",
     re.IGNORECASE,
 )
-_MARKS = re.compile(r"[\[(<*♪♫]")
+_MARKS = re.compile(r"[\[(<*♪♫#]")
+_GAP_BEFORE_STOP = re.compile(r"(?<=\w) {2,9}(?=[.,?!](?:\s|$))")
 # An editor's insertion, or an aside, which the sentence needs: "I was [not] happy".
-_MEANINGFUL = re.compile(r"\b(?:not|never|i|we|is|was)\b|n['’]t\b", re.IGNORECASE)
+_MEANINGFUL = re.compile(
+    r"\b(?:not|never|i|we|is|was)\b|n['’]t\b|^\[(?:the|my|our|his|her|their) [\w'’-]+\]",
+    re.IGNORECASE,
+)
 _LONGEST_NOTE = 6
+
+
+def is_sound(words: str) -> bool:
+    return bool(re.fullmatch(_SOUND, words, re.IGNORECASE))
 
 
 def strip_annotations(text: str) -> tuple[str, int]:
@@ -36,4 +44,4 @@ def strip_annotations(text: str) -> tuple[str, int]:
         count += 1
         return " "
 
-    return _ANNOTATION.sub(replace, text), count
+    return _GAP_BEFORE_STOP.sub("", _ANNOTATION.sub(replace, text)), count

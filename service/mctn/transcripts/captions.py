@@ -5,6 +5,7 @@ The parsers on PyPI drop a malformed cue without a word, so this one is our own.
 
 import html
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -27,6 +28,7 @@ _WORD_TIME = re.compile(rf"<({CLOCK})>")
 _NEW_VOICE = re.compile(r"(?:>>+|[-–](?![-\d]))\s*")
 # Captions time the start of each word only. Anything past this is a pause.
 _LONGEST_WORD = 0.7
+_LONGEST_NOTE = 60
 
 
 @dataclass(slots=True)
@@ -47,7 +49,8 @@ def read_captions(text: str) -> Reading:
     if not (webvtt or srt):
         _take_name_lines(cues)
     reading.skipped["empty"] = sum(not cue.lines for cue in cues)
-    reading.skipped["repeats"] = _drop_rolled_lines([cue for cue in cues if cue.lines])
+    for drop_repeats in (_drop_highlighted_copies, _drop_rolled_lines):
+        reading.skipped["repeats"] += drop_repeats([cue for cue in cues if cue.lines])
     reading.turns = _turns(cues)
     return reading
 
@@ -64,9 +67,13 @@ def _read_cues(
 ) -> list[_Cue]:
     cues = [_Cue(cue_seconds(timing[1]), cue_seconds(timing[2]), []) for _, timing in timings]
     bounds = [-1, *(at for at, _ in timings), len(lines)]
+    # Older Teams documents number no cue, so there a number above the times was said.
+    numbered = bool(timings) and _has_identifier(lines, -1, bounds[1], numbered=True)
     for index, (above, below) in enumerate(pairwise(bounds)):
-        if index < len(cues) and _has_identifier(lines, above, below):
+        if index < len(cues) and _has_identifier(lines, above, below, numbered):
             below -= 1
+            # By the standard this names the cue, but it may be speech that lost its times.
+            reading.skipped["headers"] += lines[below].rstrip().endswith((".", "?", "!"))
             webex = _WEBEX_NAME.match(lines[below])
             cues[index].speaker = webex[1] if webex else None
         cue = cues[index - 1] if index else None
@@ -87,10 +94,12 @@ def _read_cues(
                 if speech:
                     raise broken(at + 1 + block.index(speech[0]), "has speech before any cue times")
                 reading.skipped["headers"] += len(block)
+            else:
+                reading.skipped["headers"] += len(titles.speech_in_title_block(block[1:]))
     return cues
 
 
-def _has_identifier(lines: list[str], above: int, timing: int) -> bool:
+def _has_identifier(lines: list[str], above: int, timing: int, numbered: bool) -> bool:
     """Whether the line over a timing names that cue, and is not the last words of another."""
     name = lines[timing - 1].strip() if timing - 1 > above else ""
     if not name or name.startswith("WEBVTT"):
@@ -98,7 +107,7 @@ def _has_identifier(lines: list[str], above: int, timing: int) -> bool:
     if timing - 2 > max(above, -1) and not lines[timing - 2].strip():
         # YouTube opens a cue's text with a line of one space.
         return timing - 3 > above or not lines[timing - 2] or bool(_IDENTIFIER.fullmatch(name))
-    return bool(_IDENTIFIER.fullmatch(name)) and (above < 0 or timing - 2 > above)
+    return numbered and bool(_IDENTIFIER.fullmatch(name)) and (above < 0 or timing - 2 > above)
 
 
 def _blocks(lines: list[str], start: int, end: int) -> list[tuple[int, list[str]]]:
@@ -111,9 +120,32 @@ def _blocks(lines: list[str], start: int, end: int) -> list[tuple[int, list[str]
 def _take_name_lines(cues: list[_Cue]) -> None:
     """Older Teams documents give the speaker a line of their own under the times."""
     named = [cue for cue in cues if len(cue.lines) > 1]
-    if 2 * sum(names.is_bare_name(cue.lines[0]) for cue in named) > len(cues):
-        for cue in named:
-            cue.speaker = cue.lines.pop(0)
+    counts = Counter(cue.lines[0] for cue in named)
+    likely = sum(
+        count
+        for line, count in counts.items()
+        if names.is_bare_name(line) or (count > 1 and names.could_be_name(line))
+    )
+    if 2 * likely > len(cues):
+        for cue in cues:
+            line = cue.lines[0] if cue.lines else ""
+            if counts[line] > 1 or (counts[line] and names.could_be_name(line)):
+                cue.speaker = cue.lines.pop(0)
+
+
+def _drop_highlighted_copies(cues: list[_Cue]) -> int:
+    """Whisper can write a cue once for each of its words, with that word underlined."""
+    if not any("<u>" in line for cue in cues for line in cue.lines):
+        return 0
+    dropped = 0
+    for _, same in groupby(cues, key=lambda cue: _bare(" ".join(cue.lines))):
+        first, *copies = same
+        if any(cue.lines != first.lines for cue in copies):
+            first.end = copies[-1].end
+            for cue in copies:
+                dropped += len(cue.lines)
+                cue.lines = []
+    return dropped
 
 
 def _drop_rolled_lines(cues: list[_Cue]) -> int:
@@ -145,11 +177,13 @@ def _bare(line: str) -> list[str]:
 
 def _turns(cues: list[_Cue]) -> list[Turn]:
     voiced = [[part for line in cue.lines for part in _voices(line)] for cue in cues]
-    heads = [[names.split_head(words) for _, words, _ in parts] for parts in voiced]
+    openings = [parts[0][1] for parts in voiced if parts]
+    # Zoom heads every cue, so there even a name that comes once is one.
+    all_headed = sum(": " in words[:80] for words in openings) >= max(3, 0.9 * len(openings))
+    known = names.odd_names(openings, least=1 if all_headed else 2)
+    heads = [[names.split_head(words, known) for _, words, _ in parts] for parts in voiced]
     tagged = any(voice for parts in voiced for voice, _, _ in parts) or any(c.speaker for c in cues)
-    candidates = [
-        head and head[0] for cue in heads for at, head in enumerate(cue) if head or at == 0
-    ]
+    candidates = [head for cue in heads for at, head in enumerate(cue) if head or at == 0]
     speakers = set() if tagged else names.speakers_among(candidates)
     turns: list[Turn] = []
     speaker = None
@@ -188,7 +222,8 @@ def _split_at_word_times(turn: Turn) -> list[Turn]:
         return [turn]
     texts, starts = [first], [turn.start]
     for time, text in zip(rest[::2], rest[1::2], strict=True):
-        if texts[-1][-1:].isspace() or text[:1].isspace():
+        in_note = len(texts[-1]) < _LONGEST_NOTE and texts[-1].rfind("[") > texts[-1].rfind("]")
+        if not in_note and (texts[-1][-1:].isspace() or text[:1].isspace()):
             texts.append(text)
             starts.append(cue_seconds(time))
         else:

@@ -8,6 +8,8 @@ from mctn.transcripts.turn import Turn
 CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2}){0,2}(?:[.,]\d{1,9})?(?: ?[AaPp][Mm]\b)?"
 HOUR = 3600
 DAY = 24 * HOUR
+# A transcript whose first time is later than this gives times of day.
+LATEST_OFFSET = 6 * HOUR
 
 # Older Teams files leave out leading zeros everywhere, so 0:0:2.90 is 2 s and 90 ms.
 _UNPADDED_MILLISECONDS = re.compile(r"(\d:\d{1,2}:\d{1,2}\.)(\d0)")
@@ -32,7 +34,8 @@ def count_from_first(turns: Sequence[Turn]) -> None:
     if not starts:
         return
     dated = max(starts) > DAY
-    first = min(starts) if dated else starts[0]
+    # Rows may be out of order, and a call may run past midnight.
+    first = min(starts) if dated or max(starts) - min(starts) < DAY / 2 else starts[0]
 
     def elapsed(time: float | None) -> float | None:
         if time is None:

@@ -17,6 +17,8 @@ MAX_CHARACTERS = 5_000_000
 
 _BODY = re.compile(r"word/document\d*\.xml")
 _MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# This ends a line of plain text, but not a table's row.
+_BREAK_IN_CELL = "\u2028"
 # A copy of a drawing's text for old readers, and text that was moved elsewhere.
 _COPIES = frozenset(["Fallback", "moveFrom"])
 
@@ -51,6 +53,7 @@ class _Text:
         self._parts: list[str] = []
         self._open = [""]
         self._copies = 0
+        self._cells = 0
 
     def read(self, xml: IO[bytes]) -> str:
         parser = expat.ParserCreate()
@@ -65,17 +68,23 @@ class _Text:
     def _start(self, name: str, _: dict[str, str]) -> None:
         tag = name.rpartition(":")[2]
         if tag in _MARKS and self._open[-1] == "r" and not self._copies:
-            self._parts.append(_MARKS[tag])
+            self._add(_MARKS[tag])
+        self._cells += tag == "tc"
         self._copies += tag in _COPIES
         self._open.append(tag)
 
     def _end(self, _: str) -> None:
         tag = self._open.pop()
         self._copies -= tag in _COPIES
+        self._cells -= tag == "tc"
         if tag == "p":
-            self._parts.append("\n")
-        elif tag in ("tc", "tr") and self._parts and self._parts[-1] in ("\n", "\t"):
-            self._parts[-1] = "\t" if tag == "tc" else "\n"
+            self._add("\n")
+        elif tag in ("tc", "tr") and self._parts and self._parts[-1] in (_BREAK_IN_CELL, "\t"):
+            self._parts.pop()
+            self._add("\t" if tag == "tc" else "\n")
+
+    def _add(self, mark: str) -> None:
+        self._parts.append(_BREAK_IN_CELL if mark == "\n" and self._cells else mark)
 
     def _characters(self, text: str) -> None:
         if self._open[-1] == "t" and not self._copies:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 
 _ROLE = (
@@ -13,7 +13,13 @@ _ROLE = (
 )
 _IS_ROLE = re.compile(rf"{_ROLE}(?: [a-z])?|[a-z]\d{{0,2}}", re.IGNORECASE)
 _INLINE_ROLE = re.compile(rf" (?:(?<=[.?!;|] )|(?<=[a-z] )(?=[A-Z]))(?=(?i:{_ROLE}): )")
-_HEAD = re.compile(r"(?:\[([^\[\]]{1,80})\]|([^:\t\[\]]{1,80}?)) ?(?::(?![\d/\\)(])|\t)\s*")
+_INLINE_NAME = re.compile(r" (?<=[.?!|] )(?=[A-Z]\w{1,20}(?: [A-Z]\w{1,20})?: )")
+_WRITTEN_BREAK = re.compile(r"(?:\\r)?\\n|<br ?/?>")
+# The colon is not that of a time, an address or a smiley.
+_HEAD = re.compile(
+    r"(?:\[([^\[\]]{1,80})\]|([^:\t\[\]]{1,80}?(?: \[[^:\[\]]{1,40}\])?)) ?"
+    r"(?::(?![/\\)]|\((?!\w)|(?<=\d:)\d)|\t)\s*"
+)
 _ROLE_HEAD = re.compile(rf"[\[(]({_ROLE})[\])] |({_ROLE}) [-–] ", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [-–|@] .*")
 
@@ -33,6 +39,7 @@ _REMARKS = """
     today tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday maybe
 """
 _NOT_NAMES = FIELDS | frozenset(_REMARKS.split())
+_LABELS = FIELDS | {"note", "notes", "items"}
 _SPEECH = """
     i i'm i've i'll you we it it's they she is are was were be have has had said says told asked
     this that that's here here's there there's what what's why how when my your our and but
@@ -44,19 +51,33 @@ _PARTICLES = frozenset(
 )
 
 
-def split_head(line: str) -> tuple[str, str] | None:
-    """`Name: words` in two parts, if the first could be a name."""
+def split_head(line: str, known: Container[str] = ()) -> tuple[str, str] | None:
+    """`Name: words` in two parts, if the first is `known` or could be a name."""
     head = _HEAD.match(line)
-    if head and could_be_name(name := (head[1] or head[2]).strip()):
+    if head and ((name := _name_in(head)) in known or could_be_name(name)):
         return name, line[head.end() :]
     if head := _ROLE_HEAD.match(line):
         return head[1] or head[2], line[head.end() :]
     return None
 
 
+def odd_names(lines: Iterable[str], least: int = 2) -> set[str]:
+    """Heads such as "IT Support" and "Front Desk Phone", which are names if they come often."""
+    counts = Counter(_name_in(head) for line in lines if (head := _HEAD.match(line)))
+    return {
+        name
+        for name, count in counts.items()
+        if count >= least and " " in name and is_written_as_name(name)
+        if not name.lower().endswith((" note", " notes"))
+    }
+
+
 def split_inline_turns(line: str) -> list[str]:
     """A call that was flattened to one line, as "Agent: Hello. Customer: Hi.", in its turns."""
-    return _INLINE_ROLE.split(line) if split_head(line) else [line]
+    if not (first := split_head(line)):
+        return [line]
+    boundary = _INLINE_NAME if f" {first[0]}: " in line and not is_role(first[0]) else _INLINE_ROLE
+    return [turn for part in _WRITTEN_BREAK.split(line) for turn in boundary.split(part)]
 
 
 def is_role(name: str) -> bool:
@@ -73,13 +94,16 @@ def could_be_name(name: str) -> bool:
     if len(words) == 1 or words[-1].isdigit():
         phone = sum(map(str.isdigit, name)) > 6 and not any(map(str.isalpha, name))
         return phone or (any(map(str.isalpha, name)) and not {words[0]} & (_NOT_NAMES | _SPOKEN))
-    spoken = _SPOKEN.intersection(words[: 1 if is_written_as_name(name) else None])
-    return not spoken and (words[-1] not in _NOT_NAMES or words[0].endswith("'s"))
+    owned = words[0].endswith("'s")
+    if is_written_as_name(name):
+        label = words[-1] in (_NOT_NAMES if words[0] in _NOT_NAMES else _LABELS)
+        return words[0] not in _SPOKEN and (owned or not label)
+    return _SPOKEN.isdisjoint(words) and (owned or words[-1] not in _NOT_NAMES)
 
 
 def is_written_as_name(name: str) -> bool:
     words = _words(name)
-    return is_role(name) or all(word in _PARTICLES or not word[0].islower() for word in words)
+    return is_role(name) or all(word in _PARTICLES or not word.islower() for word in words)
 
 
 def is_bare_name(line: str) -> bool:
@@ -88,13 +112,21 @@ def is_bare_name(line: str) -> bool:
     return bare and could_be_name(line) and is_written_as_name(line)
 
 
-def speakers_among(heads: Sequence[str | None]) -> set[str]:
-    """Which of the lines' possible names are speakers. A line that has none gives None."""
-    counts = Counter(filter(None, heads))
-    sure = {name for name, count in counts.items() if count > 1 or is_role(name)}
+def sure_among(counts: Counter[str]) -> set[str]:
+    return {name for name, count in counts.items() if count > 1 or is_role(name)}
+
+
+def speakers_among(heads: Sequence[tuple[str, str] | None]) -> set[str]:
+    """Which of the lines' possible names are speakers, given each with the words after it."""
+    counts = Counter(head[0] for head in heads if head)
+    sure = sure_among(counts)
+    first = next((at for at, head in enumerate(heads) if head), len(heads))
+    # Where turns open with a capital and run over lines, a lone "Kettle: broken" is inside one.
+    lower_case = [head[0] for head in heads if head and head[1][:1].islower()]
+    if sure and 2 * len(lower_case) < counts.total() < 0.9 * (len(heads) - first):
+        counts -= Counter(name for name in lower_case if name not in sure and " " not in name)
     if len(counts) > 1 and counts.total() >= 0.8 * len(heads):
         return {name for name in counts if name in sure or _is_likely(name)}
-    first = next((at for at, head in enumerate(heads) if head), len(heads))
     frequent = len(counts) > 1 and 4 * counts.total() > len(heads) - first
     if sure or first == 0 or frequent:
         return sure | set(filter(is_written_as_name, counts))
@@ -104,6 +136,10 @@ def speakers_among(heads: Sequence[str | None]) -> set[str]:
 def _is_likely(name: str) -> bool:
     """Where nearly every line has a head, people also go by lower-case account names."""
     return is_written_as_name(name) or name[0].islower() or "'s " in name or "’s " in name
+
+
+def _name_in(head: re.Match[str]) -> str:
+    return (head[1] or head[2]).strip()
 
 
 def _words(name: str) -> list[str]:

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 from mctn.transcripts import names, titles
-from mctn.transcripts.clock import CLOCK, HOUR, count_from_first, seconds
+from mctn.transcripts.clock import CLOCK, HOUR, LATEST_OFFSET, count_from_first, seconds
+from mctn.transcripts.layouts import with_usual_heads
 from mctn.transcripts.turn import Reading, Turn
 
 # Apart, because a pattern that opens with fixed characters is searched for ten times as fast.
 _BULLET = re.compile(r"^(?:#{1,6}|>{1,2}|[-*•]) +")
-_MARKDOWN = re.compile(r"!\[[^\[\]]{0,80}\]\([^()]*\)|\*\*|\\(?=[-_.!\[\]])")
+_MARKDOWN = re.compile(r"!\[[^\[\]]{0,80}\]\([^()]*\)|\*\*|\{#[\d:]{1,12}\}|\\(?=[-_.!\[\]])")
 _ITALIC = re.compile(r"^(\*|__?)([^*_]+)\1(?!\w)")
 _TIMES = rf"(?P<start>{CLOCK})(?: ?(?:-->|[-–]) ?(?P<end>{CLOCK}))?"
 _TIME_FIRST = re.compile(rf"(?:(?P<open>[\[(]) ?)?{_TIMES}(?(open) ?[\])]:?|(?!\S))\s*(?:[-–|] +)?")
@@ -19,7 +20,6 @@ _BRACKETED_HEAD = re.compile(
 )
 _SPACED_HEAD = re.compile(rf"(?P<name>[^:]{{1,80}}?)(?P<gap>:? |\t| [-–|•] |\s{{2,9}}){_TIMES}:?$")
 _WIDE_HEAD = re.compile(rf"(?P<name>[^:]{{1,80}}?)(?:\t|\s{{2,9}}){_TIMES}\s+")
-_LONE_TIME = re.compile(rf"[\[(]?({CLOCK})[\])]?")
 _TRANSCRIPT_HEADING = re.compile(r"\W{0,4}transcript\W{0,4}", re.IGNORECASE)
 _ANY_CLOCK = re.compile(r"\d:\d")
 
@@ -37,15 +37,15 @@ class _Line:
     certain: bool = False
 
 
-def read_plain(text: str, format: str = "text") -> Reading:
-    reading = Reading(format)
+def read_plain(text: str) -> Reading:
+    reading = Reading("text")
     raw = [line for line in map(str.strip, text.splitlines()) if line]
     if len(raw) == 1:
         raw = names.split_inline_turns(raw[0])
     cleaned = map(_without_markdown, raw)
     kept = [line for line in cleaned if line and not titles.is_footer(line)]
     footers = len(raw) - len(kept)
-    kept = _join_names_to_times(kept)
+    kept = with_usual_heads(kept)
     lines = _parse(kept)
     body = _first_turn(lines, kept)
     if body is None:
@@ -65,26 +65,20 @@ def _without_markdown(line: str) -> str:
     return _ITALIC.sub(r"\2", _MARKDOWN.sub("", _BULLET.sub("", line))).strip()
 
 
-def _join_names_to_times(texts: list[str]) -> list[str]:
-    """Text copied from a web page has the name on one line and the time on the next."""
-    times = {at: time[1] for at, text in enumerate(texts) if (time := _LONE_TIME.fullmatch(text))}
-    named = {at for at in times if at and names.is_bare_name(texts[at - 1])}
-    if len(named) < max(2, 0.8 * len(times)):
-        return texts
-    return [
-        f"{text}  {times[at + 1]}" if at + 1 in named else text
-        for at, text in enumerate(texts)
-        if at not in named
-    ]
-
-
 def _parse(texts: list[str]) -> list[_Line]:
     # "10:30 is too late" starts with a time, but then few of the other lines do.
-    stamped = sum(bool(_TIME_FIRST.match(text)) for text in texts)
-    lines = [_parse_line(text, stamped > 1 and 2 * stamped > len(texts)) for text in texts]
+    stamps = [_TIME_FIRST.match(text) for text in texts]
+    stamped = sum(map(bool, stamps))
+    stamps_are_usual = stamped > 1 and 2 * stamped > len(texts)
+    known = names.odd_names(
+        text[stamp.end() :] if stamp else text for text, stamp in zip(texts, stamps, strict=True)
+    )
+    lines = [_parse_line(text, stamps_are_usual, known) for text in texts]
     certain = sum(line.certain for line in lines)
     doubtful = [line for line in lines if not line.certain and (line.words or line.name)]
-    speakers = names.speakers_among([line.name for line in doubtful])
+    speakers = names.speakers_among(
+        [(line.name, line.words) if line.name else None for line in doubtful]
+    )
     if 2 * certain > sum(line.name in speakers for line in doubtful):
         speakers = {line.name for line in lines if line.certain and line.name}
     # One line such as "Big Meeting 10:30" among "Name:" lines was said.
@@ -98,17 +92,17 @@ def _parse(texts: list[str]) -> list[_Line]:
     return lines
 
 
-def _parse_line(text: str, stamps_are_usual: bool) -> _Line:
-    if _ANY_CLOCK.search(text, 0, 100) and (line := _parse_timed(text, stamps_are_usual)):
+def _parse_line(text: str, stamps_are_usual: bool, known: set[str]) -> _Line:
+    if _ANY_CLOCK.search(text, 0, 100) and (line := _parse_timed(text, stamps_are_usual, known)):
         return line
-    name, words = names.split_head(text) or (None, text)
+    name, words = names.split_head(text, known) or (None, text)
     return _Line(text, words, name)
 
 
-def _parse_timed(text: str, stamps_are_usual: bool) -> _Line | None:
+def _parse_timed(text: str, stamps_are_usual: bool, known: set[str]) -> _Line | None:
     if head := _TIME_FIRST.match(text):
         rest = text[head.end() :]
-        name, words = names.split_head(rest) or (None, rest)
+        name, words = names.split_head(rest, known) or (None, rest)
         if head["open"] or name or not rest or stamps_are_usual:
             return _Line(rest, words, name, head["start"], head["end"])
     if head := _ZOOM_HEAD.match(text):
@@ -133,7 +127,7 @@ def _first_turn(lines: list[_Line], texts: list[str]) -> int | None:
     if not heads:
         return None
     fields = titles.last_field(texts[: next((at for at in heads if lines[at].start), heads[-1])])
-    heads = [at for at in heads if at > fields]
+    heads = [at for at in heads if at > fields] or heads
     # Notes above a "Transcript" heading may have heads of their own, which never come again.
     heading = next((at for at in range(heads[-1]) if _is_heading(texts[at])), -1)
     below = {line.name for line in lines[heading + 1 :]}
@@ -175,6 +169,6 @@ def _has_times_of_day(lines: list[_Line], texts: list[str]) -> bool:
     """Zoom's saved captions give the time on the wall, as do clocks that start late or say PM."""
     for line, text in zip(lines, texts, strict=True):
         if line.start:
-            earliest = HOUR if _ZOOM_HEAD.match(text) else 6 * HOUR
+            earliest = HOUR if _ZOOM_HEAD.match(text) else LATEST_OFFSET
             return seconds(line.start) >= earliest or line.start[-1] in "Mm"
     return False
