@@ -126,13 +126,15 @@ class Table:
                 else:
                     return
             except csv.Error:
-                if self.separator != "\t" and (len(self.columns) > 1 or len(taken) > 1):
+                closed = len(self.columns) == 1 or taken[0].count('"') % 2 == 0
+                whole = len(taken) == 1 and closed and len(taken[0]) <= MAX_CELL
+                if self.separator != "\t" and not whole:
                     raise InputError(
                         "broken_file",
                         f"Line {number} has a quote that is not closed or not doubled, "
                         f"or a cell of over {MAX_CELL:,} characters.",
                     ) from None
-            # Many programs write TSV with no quoting, so there a stray quote is only text.
+            # Many programs write with no quoting, above all TSV, so a stray quote is only text.
             yield number, taken[0].rstrip("\r\n").split(self.separator)
             number += 1
             returned.extendleft(reversed(taken[1:]))

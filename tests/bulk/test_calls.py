@@ -75,6 +75,13 @@ def test_a_call_in_a_cell_is_rolled_up_in_its_row(mctn_predict):
     assert [(row["id"], row["label"]) for row in rows] == [("a", "negative"), ("b", "positive")]
 
 
+def test_a_dated_call_in_each_row_is_split_into_sentences(mctn_predict):
+    rows = [[call, "2027-01-04 10:00", "It leaks. I hate it."] for call in "ab"]
+    table([["call_id", "start_time", "transcript"], *rows])
+    run = mctn_predict("--file", "in.csv", "--by", "file", "--output", "out.csv")
+    assert [(row["call"], row["segments"]) for row in run.rows()] == [("a", "2"), ("b", "2")]
+
+
 def test_bad_and_stray_files_do_not_stop_the_rest(mctn_predict):
     folder()
     Path("calls/0\x1b[2J.vtt").write_text("WEBVTT\n\n00:01.000 -> 00:02.000\nHi\n")

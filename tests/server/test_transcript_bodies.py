@@ -32,6 +32,8 @@ def typed(content, media_type):
         {"files": {"file": (None, VTT.encode())}},
         {"json": WHISPER},
         {"json": TURNS},
+        {"json": {"Transcript": TURNS}},
+        typed(json.dumps(WHISPER | {"duration": float("nan")}), "application/json"),
         typed(VTT, "text/vtt; charset=utf-8"),
         typed(VTT.encode("utf-16"), "application/octet-stream"),
         typed(CSV, "text/csv"),
@@ -66,6 +68,11 @@ async def test_an_untyped_body_is_never_a_transcript(client, content):
     answer = await client.post("/predict", **typed(content, "application/x-www-form-urlencoded"))
     assert answer.is_client_error
     assert "-F file=@" in answer.json()["error"]["message"]
+
+
+async def test_a_wrong_request_sent_as_plain_text_is_not_read_as_a_transcript(client):
+    answer = await client.post("/predict", **typed('{"text": 5}', "text/plain"))
+    assert answer.json()["error"]["code"] == "invalid_request"
 
 
 async def test_a_large_upload_stays_in_memory(client, monkeypatch):

@@ -49,13 +49,20 @@ def test_the_first_accent_may_come_late(table):
     assert table(("text\n" + "plain\n" * 20_000 + "café\n").encode("cp1252"))[1][-1][1] == ["café"]
 
 
+def test_a_quotation_that_opens_a_cell_is_text(table):
+    assert table('id,text\n1,"New" it was not\n2,"a"\n')[1] == [
+        (2, ["1", '"New" it was not']),
+        (3, ["2", "a"]),
+    ]
+
+
 def test_quotes_are_text_in_tsv_and_commas_in_one_column(table):
     rows = table('id\ttext\n1\t"a\n2\tb"\n3\t"c" d\n')[1]
     assert [cells[1] for _, cells in rows] == ['"a', 'b"', '"c" d']
     assert table("text\nBad, and late\n")[1] == [(2, ["Bad, and late"])]
 
 
-@pytest.mark.parametrize("row", ['2,"open\n3,c', '2,"a" b', "2,a,b"])
+@pytest.mark.parametrize("row", ['2,"open\n3,c', '2,"a" b, c', "2,a,b"])
 def test_a_broken_row_is_reported_with_its_line(table, row):
     with pytest.raises(InputError, match=r"^Line 3 "):
         table(f"id,text\n1,a\n{row}\n")
@@ -91,6 +98,12 @@ def test_columns_are_found_however_they_are_spelled():
             "speaker,timestamp,text\nB,2027-01-04T10:00:00Z,Oh.\nA,2027-01-04T10:00:09Z,Hi.",
             (9, None),
         ),
+        ("Speaker Type,time,text\nA,14:00:05,Hi.\nB,14:00:00,Oh.", (5, None)),
+        ("author_role,time,body\nB,1/4/27 9:59 AM,Oh.\nA,1/4/27 10:00 AM,Hi.", (60, None)),
+        ("participantId,time,text\nB,.5,Oh.\nA,00:04 - 00:06,Hi.", (4, None)),
+        ('{"segments": [{"role": "A", "text": "Hi.", "start": 1}]}', (1, None)),
+        ('{"segments": [{"speaker": "A", "text": "Hi.", "start": "0:01"}]}', (1, None)),
+        ('{"entries": [{"speakerDisplayName": "A", "text": "Hi."}]}', (None, None)),
         ("speaker,time,text\nA,04/01/2027,Hi.", (None, None)),
         ('{"speaker": "B", "text": "Oh."}\n{"speaker": "A", "text": "Hi.", "start": 2}', (2, None)),
         ('[{"Speaker": "A", "utterance": "Hi.", "startTime": "1.5s"}]', (1.5, None)),
@@ -124,6 +137,11 @@ def test_unclear_columns_are_listed(header, columns):
         read_transcript(f"{header}\na,b\n", media_type="text/csv", columns=columns)
 
 
+def test_one_authors_reviews_are_never_joined(said):
+    source = 'author,review\nAnn,I am not\nAnn,"Q: happy?\nA: yes"'
+    assert said(source) == [("Ann", "I am not"), ("Ann", "Q: happy?\nA: yes")]
+
+
 def test_separate_texts_are_never_joined(said):
     assert said("id,review\n1,I am not\n2,happy. Yes.") == [
         (None, "I am not"),
@@ -135,6 +153,9 @@ def test_separate_texts_are_never_joined(said):
     ("source", "message"),
     [
         ("call_id,speaker,text\n1,A,Hi.\n2,A,Hi.", "more than one call"),
+        ("Call Ref,speaker,text\n1,A,Hi.\n2,A,Hi.", "more than one call"),
+        ("id,speaker,text\n1,A,Hi.\n1,B,Hi.\n2,A,Hi.", "more than one call"),
+        ("speaker,text\nA,Hi.\nB,Oh.\nIt broke.\nA,Why?", "^Line 4 "),
         ("speaker,start,text\nA,1,Hi.\nB,soon,Hi.", "^Line 3 "),
         ('{"text": "Hi."}\n\n{"text": "cut', "^Line 3 "),
         (json.dumps([{"text": "Hi."}, 7]), "^Item 2 "),

@@ -145,7 +145,14 @@ def test_each_schema(document, format, speakers):
     [
         {"text": "It leaks. I hate it."},
         {"text": "It leaks. I hate it.", "audio_url": "a", "words": None, "utterances": None},
+        {"text": "It leaks. I hate it.", "logprobs": None},
         {"results": {"transcripts": [{"transcript": "It leaks. I hate it."}]}},
+        {
+            "results": {
+                "transcripts": [{"transcript": "It leaks. I hate it."}],
+                "speaker_labels": {"segments": None},
+            }
+        },
         {"results": {"channels": [{"alternatives": [{"transcript": "It leaks. I hate it."}]}]}},
         {
             "text": "It leaks. I hate it.",
@@ -157,6 +164,34 @@ def test_each_schema(document, format, speakers):
 )
 def test_results_with_little_but_text(said, document):
     assert said(document) == [(None, "It leaks."), (None, "I hate it.")]
+
+
+def timed(text, start):
+    return [{"word": w, "start": n, "end": n + 1} for n, w in enumerate(text.split(), start)]
+
+
+def test_overlapping_times_do_not_shuffle_a_speakers_words(said):
+    parts = [("I am not happy", 0), ("with it.", 1)]
+    segments = [{"text": text, "start": at, "words": timed(text, at)} for text, at in parts]
+    assert said({"segments": segments}) == [(None, "I am not happy with it.")]
+
+
+def test_words_take_their_punctuation_from_the_text():
+    document = {"text": "Well-made? No - $3.50.", "words": timed("Well made No 3 50", 0)}
+    segments = read_transcript(json.dumps(document)).segments
+    assert [(s.text, s.start, s.end) for s in segments] == [
+        ("Well-made?", 0, 2),
+        ("No - $3.50.", 2, 5),
+    ]
+
+
+def test_amazon_punctuation_stays_on_its_channel(said):
+    items = [
+        {"type": kind, "alternatives": [{"content": text}], "channel_label": channel}
+        for kind, texts in [("pronunciation", ["Bad", "Why"]), ("punctuation", ".?")]
+        for text, channel in zip(texts, ["ch_0", "ch_1"], strict=True)
+    ]
+    assert said({"results": {"items": items}}) == [("ch_0", "Bad."), ("ch_1", "Why?")]
 
 
 @pytest.mark.parametrize(

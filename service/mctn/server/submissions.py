@@ -51,6 +51,10 @@ class _Export(msgspec.Struct):
     results: msgspec.Raw = msgspec.Raw()
     utterances: msgspec.Raw = msgspec.Raw()
     words: msgspec.Raw = msgspec.Raw()
+    chunks: msgspec.Raw = msgspec.Raw()
+    transcription: msgspec.Raw = msgspec.Raw()
+    audio_url: msgspec.Raw = msgspec.Raw()
+    Transcript: msgspec.Raw = msgspec.Raw()
 
 
 def read_submission(content_type: bytes, options: dict[str, str], body: Body) -> Submission:
@@ -78,8 +82,9 @@ def read_submission(content_type: bytes, options: dict[str, str], body: Body) ->
         # The type that `fetch` gives a string body.
         try:
             return _read_json(body, options)
-        except Refusal:
-            pass
+        except Refusal as refusal:
+            if refusal.code == "invalid_request" and not _is_export(body):
+                raise
     family, _, subtype = media_type.partition("/")
     if family == "text" or media_type in TRANSCRIPT_TYPES or subtype in _OTHER_SPELLINGS:
         return _read_file(bytes(body), None, media_type)
@@ -120,8 +125,10 @@ def _read_json(body: Body, options: dict[str, str]) -> Submission:
 
 def _is_export(body: Body) -> bool:
     """Whether JSON is a transcript file: a recogniser's output, or a list of turns."""
+    # Whisper and WhisperX write Python's NaN, which is not JSON.
+    strict = body.lstrip(b"\xef\xbb\xbf").replace(b": NaN", b": 0")
     try:
-        content = msgspec.json.decode(body.lstrip(b"\xef\xbb\xbf"), type=_Export | list[_Export])
+        content = msgspec.json.decode(strict, type=_Export | list[_Export])
     except (msgspec.DecodeError, ValueError, RecursionError):
         return False
     return any(msgspec.structs.astuple(content)) if isinstance(content, _Export) else bool(content)

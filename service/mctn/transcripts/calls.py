@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -13,7 +13,7 @@ from mctn.errors import InputError
 from mctn.tables import column_key, find_column
 from mctn.transcripts.captions import TIMING
 from mctn.transcripts.cells import Cells, as_text, read_cells
-from mctn.transcripts.columns import WHOLE_CALL_COLUMNS, find_columns
+from mctn.transcripts.columns import REVIEW_WORDS, WHOLE_CALL_COLUMNS, find_columns
 from mctn.transcripts.formats import open_contents
 from mctn.transcripts.names import is_role
 from mctn.transcripts.records import Records
@@ -76,16 +76,23 @@ class CallTable:
         self.columns = columns = find_columns(records.columns, given)
         self.text = records.getter(columns.text)
         self._in_cell = in_cell
-        sample = islice(records.rows(), 0 if in_cell else _SAMPLE_ROWS)
-        calls = [holds_call(text) for _, row, _ in sample if (text := self.call_text(row))]
-        self.calls_in_cells = 2 * sum(calls) >= len(calls) > 0
-        # Rows with no speaker and no length are separate texts, such as reviews.
+        self._text_key = column_key(records.columns[columns.text])
+        self._sample = [row for _, row, _ in islice(records.rows(), 0 if in_cell else _SAMPLE_ROWS)]
+        # A review's author is not a speaker, unless the table or the user says so.
+        speaker = "" if columns.speaker is None else column_key(records.columns[columns.speaker])
+        spoken = "speaker" in given or speaker.startswith(("speaker", "role", "participant"))
+        self._reviews = not spoken and any(word in self._text_key for word in REVIEW_WORDS)
+        calls = [holds_call(text) for row in self._sample if (text := self.call_text(row))]
+        self.calls_in_cells = not self._reviews and 2 * sum(calls) >= len(calls) > 0
+        # Rows with no speaker and no length are separate texts too.
         timed = columns.start is not None and columns.end is not None
-        self.has_turns = timed or columns.speaker is not None
+        self._has_turns = not self._reviews and (timed or columns.speaker is not None)
+        if columns.call is None and self._has_turns:
+            self.columns = replace(columns, call=self._shared_id())
 
     @property
     def holds_texts(self) -> bool:
-        return not (self.has_turns or self._call_a_row()) and self.columns.call is None
+        return not (self._has_turns or self._call_a_row()) and self.columns.call is None
 
     def call_text(self, row: Any) -> str:
         """A cell that may hold a call, which in JSON can be a list of turns."""
@@ -97,16 +104,26 @@ class CallTable:
             raise InputError("empty_input", "The table has no rows.")
         return self._by_row() if self._call_a_row() else self._by_id()
 
+    def _sampled(self, column: int | None) -> list[str | None]:
+        return list(map(as_text, map(self.records.getter(column), self._sample)))
+
+    def _shared_id(self) -> int | None:
+        """A column named only "id" is the call's if two speakers have the same one."""
+        column = find_column(self.records.columns, ["id"])
+        pairs = zip(self._sampled(column), self._sampled(self.columns.speaker), strict=True)
+        ids = [id for id, _ in set(pairs) if id]
+        return column if len(set(ids)) < len(ids) else None
+
     def _call_a_row(self) -> bool:
-        named_so = column_key(self.records.columns[self.columns.text]) in WHOLE_CALL_COLUMNS
-        alone = not self.has_turns and self.columns.start is None
-        if self.calls_in_cells or self._in_cell or not (named_so and alone):
+        columns = self.columns
+        named_so = self._text_key in WHOLE_CALL_COLUMNS and columns.speaker is None
+        if self.calls_in_cells or self._in_cell or not named_so:
             return self.calls_in_cells
-        if self.columns.call is None:
-            return True
-        call = self.records.getter(self.columns.call)
-        ids = [as_text(call(row)) for _, row, _ in islice(self.records.rows(), _SAMPLE_ROWS)]
-        return len(set(ids)) == len(ids)
+        ids = self._sampled(columns.call)
+        distinct = len(set(ids)) == len(ids)
+        if columns.start is None:
+            return columns.call is None or distinct
+        return distinct and len(ids) > 1
 
     def _by_row(self) -> Iterator[Call]:
         column = self.columns.call
@@ -142,9 +159,8 @@ class CallTable:
                 errors.setdefault(key, error)
             if line == last_lines[key]:
                 whole = rows.pop(key)
-                reading = Reading(
-                    records.format, final=not self.has_turns and columns.start is None
-                )
+                apart = self._reviews or (not self._has_turns and columns.start is None)
+                reading = Reading(records.format, final=apart)
                 read = partial(read_cells, whole, reading, records.unit, times)
                 yield Call(key, partial(fail, errors[key]) if key in errors else read, len(whole))
 

@@ -7,11 +7,15 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from mctn.errors import InputError
-from mctn.transcripts.clock import CLOCK, count_from_first, seconds
-from mctn.transcripts.turn import Reading, Turn, in_time_order
+from mctn.transcripts.clock import CLOCK, LATEST_OFFSET, count_from_first, seconds
+from mctn.transcripts.names import could_be_name
+from mctn.transcripts.turn import Reading, Turn
 
-_CLOCK = re.compile(rf"[\[(]?({CLOCK})[\])]?")
-_NUMBER = re.compile(r"(\d{1,16}(?:[.,]\d*)?(?:e[-+]?\d{1,2})?) ?(s|sec|ms)?", re.IGNORECASE)
+_CLOCK = re.compile(rf"[\[(]?({CLOCK})(?: ?[-–] ?{CLOCK})?[\])]?")
+_LOCAL_DATE = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4},? (?=\d\d?:\d\d(?::\d\d| ?[AaPp]))")
+_NUMBER = re.compile(
+    r"(-?(?:\d{1,16}(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d{1,2})?) ?(s|sec|ms)?", re.IGNORECASE
+)
 _MILLISECONDS = re.compile(r"(?:[\W_](?i:ms)|[a-z]Ms|(?i:milli(?:s|seconds)))\W*$")
 _MISSING = frozenset(["", "-", "na", "n/a", "nan", "null", "none"])
 # Seconds since 1970 are above the first, and milliseconds above the second.
@@ -45,7 +49,14 @@ def read_cells(
         if text is None:
             raise InputError("broken_file", f"{unit} {row.line} has a list or object for its text.")
         speaker = row.speaker.get("name") if isinstance(row.speaker, dict) else row.speaker
-        reading.turns.append(Turn(text, as_text(speaker) or None, start, end))
+        speaker = as_text(speaker) or None
+        if not text and speaker and speaker[-1] in ".?!" and not could_be_name(speaker):
+            raise InputError(
+                "broken_file",
+                f"{unit} {row.line} has speech for its speaker, and no text. "
+                "Put quotes around text with a line break.",
+            )
+        reading.turns.append(Turn(text, speaker, start, end))
     turns = reading.turns
     if _in_milliseconds(turns):
         for turn in turns:
@@ -53,9 +64,11 @@ def read_cells(
     if any((turn.start or 0) > _EPOCH for turn in turns):
         count_from_first(turns)
         # Dated rows that nobody is named in are separate texts, such as reviews.
-        reading.final = not any(turn.speaker for turn in turns)
-    if not reading.final:
-        reading.turns = in_time_order(turns)
+        reading.final |= not any(turn.speaker for turn in turns)
+    elif ":" in str(rows[0].start) and (turns[0].start or 0) >= LATEST_OFFSET:
+        count_from_first(turns)
+    if not reading.final and all(turn.start is not None for turn in turns):
+        turns.sort(key=lambda turn: turn.start or 0)
     return reading
 
 
@@ -65,9 +78,14 @@ def _times(
     scale = 1000 if _MILLISECONDS.search(column) else 1
     times: list[float | None] = []
     unreadable = []
-    for line, value in cells:
+    values = ["" if value is None else str(value).strip() for _, value in cells]
+    # Nothing tells 4 May from 5 April, but within one day the date does not matter.
+    date = _LOCAL_DATE.match(values[0])
+    if date and all(value.startswith(date[0]) for value in values if value):
+        values = [value.removeprefix(date[0]) for value in values]
+    for (line, _), value in zip(cells, values, strict=True):
         try:
-            times.append(None if value is None else _time(str(value).strip(), scale))
+            times.append(_time(value, scale))
         except ValueError:
             times.append(None)
             unreadable.append(line)

@@ -8,6 +8,7 @@ from mctn.tables import TEXT_COLUMNS, column_key, find_column
 
 ROLES = ("text", "speaker", "start", "end", "call")
 WHOLE_CALL_COLUMNS = ("transcript", "transcription", "conversation", "dialogue", "dialog", "call")
+REVIEW_WORDS = ("review", "comment", "feedback", "tweet")
 # The keys under which JSON keeps a call's turns.
 TURN_LISTS = (
     "transcript",
@@ -21,11 +22,25 @@ TURN_LISTS = (
 
 _UNITS = ("", "_time", "_seconds", "_sec", "_s", "_ms", "_time_ms", "_offset", "_offset_millis")
 _CALLS = ("call", "conversation", "interview", "meeting", "dialogue", "transcript", "recording")
+_SPEAKER_TAILS = (
+    "",
+    "_name",
+    "_display_name",
+    "_label",
+    "_role",
+    "_type",
+    "_purpose",
+    "_tag",
+    "_id",
+)
+_ID_TAILS = ("_id", "_sid", "_uuid", "_guid", "_key", "_ref", "_reference", "_number", "_no")
 USUAL_NAMES = {
     "speaker": (
-        *("speaker", "speaker_name", "speaker_label", "speaker_id", "role", "participant_role"),
-        *("participant", "participant_name", "who", "spk", "talker", "party", "sender", "author"),
-        *("character", "person", "from", "name", "user", "channel"),
+        *("speaker" + tail for tail in _SPEAKER_TAILS),
+        *("role", "participant_role"),
+        *(word + tail for word in ("participant", "sender", "author") for tail in _SPEAKER_TAILS),
+        *("who", "spk", "talker", "party", "character", "person", "from", "user_type"),
+        *("name", "user", "channel", "channel_label"),
     ),
     "start": (
         *(word + unit for word in ("start", "begin") for unit in _UNITS),
@@ -37,10 +52,11 @@ USUAL_NAMES = {
         *("end_timestamp", "end_timecode"),
     ),
     "call": (
-        *(word + tail for tail in ("_id", "_sid", "_number", "_no") for word in _CALLS),
+        *(word + tail for tail in _ID_TAILS for word in _CALLS),
         *("conv_id", "chat_id", "dialog_id"),
         *("contact_id", "interaction_id", "session_id", "ticket_id", "case_id"),
         *("call", "conversation", "interview", "meeting", "session", "file_id", "filename", "file"),
+        *("recording", "audio_file", "source_file"),
     ),
 }
 _TEXT_ENDINGS = ("text", "transcript", "comment", "comments", "review", "feedback", "message")

@@ -125,6 +125,11 @@ def _read_json(text: IO[str], kind: str | None) -> Reading | Records:
     return _read_document(parse_json(text.read()))
 
 
+def _lists_turns(items: Any) -> bool:
+    first = items[0] if isinstance(items, list) and items else None
+    return isinstance(first, dict) and find_column(list(first), ["text"]) is not None
+
+
 def _read_document(document: Any) -> Reading | Records:
     if isinstance(document, list):
         return array_records(document)
@@ -140,6 +145,9 @@ def _read_document(document: Any) -> Reading | Records:
                 return array_records(items)
         if find_column(keys, TEXT_COLUMNS) is not None:
             return array_records([document])
+        lists = [items for items in document.values() if _lists_turns(items)]
+        if len(lists) == 1:
+            return array_records(lists[0])
     raise InputError(
         "not_a_transcript",
         "The JSON is not a list of turns, "

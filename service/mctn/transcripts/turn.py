@@ -34,9 +34,3 @@ class Reading:
 
 def broken(line: int, cause: str) -> InputError:
     return InputError("broken_file", f"Line {line} {cause}.")
-
-
-def in_time_order(turns: list[Turn]) -> list[Turn]:
-    if any(turn.start is None for turn in turns):
-        return turns
-    return sorted(turns, key=lambda turn: turn.start or 0)

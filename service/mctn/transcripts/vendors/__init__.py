@@ -5,7 +5,9 @@ from typing import Any
 from pydantic import AliasChoices, AliasPath, Field, ValidationError
 
 from mctn.errors import InputError
-from mctn.transcripts.turn import Reading, Turn, in_time_order
+from mctn.tables import find_column
+from mctn.transcripts.columns import USUAL_NAMES
+from mctn.transcripts.turn import Reading, Turn
 from mctn.transcripts.vendors.amazon import Amazon
 from mctn.transcripts.vendors.deepgram import Deepgram
 from mctn.transcripts.vendors.spans import Record, Span, turns_of, without_utterances
@@ -56,7 +58,7 @@ def read_vendor(document: dict[str, Any]) -> Reading | None:
     if str(document.get("status")).lower() in ("error", "failed", "queued", "processing"):
         raise InputError("empty_input", f"The {name} job failed or had not finished.")
     try:
-        return Reading(name, in_time_order(_SCHEMAS[name].model_validate(document).turns()))
+        return Reading(name, _interleaved(_SCHEMAS[name].model_validate(document).turns()))
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"]))
@@ -65,6 +67,18 @@ def read_vendor(document: dict[str, Any]) -> Reading | None:
         ) from None
 
 
+def _interleaved(turns: list[Turn]) -> list[Turn]:
+    """Speakers in time order. Each one's words keep their own order, even where times overlap."""
+    reached: dict[str | None, float] = {}
+
+    def time(turn: Turn) -> float:
+        reached[turn.speaker] = max(reached.get(turn.speaker, 0), turn.start or 0)
+        return reached[turn.speaker]
+
+    return turns if any(turn.start is None for turn in turns) else sorted(turns, key=time)
+
+
+_ONLY_TEXT = {"text", "language", "duration", "task", "usage", "logprobs", "x_groq"}
 _SCHEMAS: dict[str, type[_Whisper | _WhisperCpp | _AssemblyAI | Deepgram | Amazon]] = {
     "whisper": _Whisper,
     "whisperx": _Whisper,
@@ -86,11 +100,14 @@ def _maker(document: dict[str, Any]) -> str | None:
     if "timestamp" in _first(document.get("chunks")):
         return "whisper"
     segment, word = _first(document.get("segments")), _first(document.get("words"))
-    if segment.keys() >= {"text", "start"} or "word" in word:
+    # Other programs also call their turns segments, with clock times or a role for the speaker.
+    own_speaker = find_column(list(segment), USUAL_NAMES["speaker"]) is not None
+    own = ":" in str(segment.get("start")) or (own_speaker and "speaker" not in segment)
+    if (segment.keys() >= {"text", "start"} and not own) or "word" in word:
         return "whisperx" if "word_segments" in document or "speaker" in segment else "whisper"
     if document.get("segments") == [] and document.keys() & {"text", "language"}:
         return "whisper"
-    if "text" in document and document.keys() <= {"text", "language", "duration", "task", "usage"}:
+    if "text" in document and document.keys() <= _ONLY_TEXT:
         return "whisper"
     marks = {"audio_url", "acoustic_model", "speech_model", "audio_duration", "language_code"}
     spoken = document.keys() & {"text", "utterances", "sentences", "paragraphs"}

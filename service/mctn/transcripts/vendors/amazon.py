@@ -74,12 +74,14 @@ class Amazon(Record):
     @staticmethod
     def _words(items: list[_Item], channel: str | None) -> list[Turn]:
         words: list[Turn] = []
+        latest: dict[str | None, Turn] = {}
         for item in items:
             text = item.alternatives[0].content
             if item.type == "punctuation" and words:
-                words[-1].text += text
+                latest.get(item.channel_label, words[-1]).text += text
             else:
                 labels = filter(None, [channel, item.speaker_label])
                 speaker = ", ".join(labels) or item.channel_label
                 words.append(Turn(text, speaker, item.start_time, item.end_time))
+                latest[item.channel_label] = latest[None] = words[-1]
         return words
