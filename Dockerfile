@@ -21,7 +21,8 @@ RUN --mount=type=cache,target=/root/.cache/pip \
 
 FROM base AS service
 ENV PATH=/opt/mctn/bin:$PATH \
-    MCTN_HOST=0.0.0.0
+    MCTN_HOST=0.0.0.0 \
+    OPENBLAS_NUM_THREADS=1
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001
 EXPOSE 8000
