@@ -23,9 +23,8 @@ class Graph:
         self._batch_tokens = BATCH_TOKENS[device] if batched else 0
         self._padding_tokens = _PADDING_TOKENS[device]
         self._input = self._session.get_inputs()[0].name
-        self._step_shape, self._dtype = (
-            ((GLOVE_WIDTH,), np.float32) if self._input == "vectors" else ((), np.int32)
-        )
+        self._step_shape = (GLOVE_WIDTH,) if self._input == "vectors" else ()
+        self._dtype = np.float32 if self._step_shape else np.int32
 
     def run(self, pieces: Sequence[Piece]) -> list[float]:
         scores = [0.0] * len(pieces)

@@ -98,9 +98,8 @@ def test_a_student_learns_from_cached_teacher_scores(tiny_data, tiny_recipe, tin
 
 
 def test_held_out_sentences_are_not_trained_on_in_any_spelling(tmp_path, tiny_recipe):
-    (tmp_path / "talk.csv").write_text(
-        'text,score,split\nI DIDNT LIKE IT,-2,train\nfine,1,train\n"I didn\'t, um, like it.",-2,test\n'
-    )
+    rows = ["I DIDNT LIKE IT,-2,train", "fine,1,train", '"I didn\'t, um, like it.",-2,test']
+    (tmp_path / "talk.csv").write_text("\n".join(["text,score,split", *rows]))
     mixture = Mixture(tiny_recipe(), tmp_path, Normaliser([]), None)
     assert [row.text for row in mixture.epoch(0)] == ["fine"]
 

@@ -54,7 +54,7 @@ class Optimisation(Settings):
     learning_rate: PositiveFloat = 1e-3
     transformer_learning_rate: PositiveFloat = 5e-5
     weight_decay: float = 0.01
-    warmup: float = Field(0.06, ge=0, lt=1)
+    warmup: float = Field(default=0.06, ge=0, lt=1)
     decay: bool = True
     patience: PositiveInt = 3
     checkpoint_seconds: float = 60

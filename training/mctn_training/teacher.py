@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -25,13 +26,16 @@ def teacher_scores(teacher: Model, texts: Sequence[str], cache: Path) -> list[fl
         bar = tqdm(total=len(missing), desc=teacher.name, disable=not missing, mininterval=1)
         pool = ThreadPoolExecutor(torch.get_num_threads())
         try:
-            for chunk, predictions in zip(chunks, pool.map(teacher.predict, chunks), strict=True):
-                scored = {text: p.score for text, p in zip(chunk, predictions, strict=True)}
+            for scored in pool.map(partial(_score, teacher), chunks):
                 with database:
                     database.executemany("REPLACE INTO scores VALUES (?, ?)", scored.items())
                 known |= scored
-                bar.update(len(chunk))
+                bar.update(len(scored))
         finally:
             pool.shutdown(cancel_futures=True)
             bar.close()
     return [known[text] for text in texts]
+
+
+def _score(teacher: Model, texts: list[str]) -> dict[str, float | None]:
+    return {text: p.score for text, p in zip(texts, teacher.predict(texts), strict=True)}

@@ -9,6 +9,11 @@ from mctn_training.corpora.own import read_labelled
 from mctn_training.errors import TrainingError
 from mctn_training.rows import Row
 
+
+def _composed(data: Path) -> Iterable[Row]:
+    return composed.composed([row for name in composed.SOURCES for row in _READERS[name](data)])
+
+
 PUBLIC: dict[str, Callable[[Path], Iterable[Row]]] = {
     "mosi": public.mosi,
     "mosei": public.mosei,
@@ -23,9 +28,7 @@ _READERS: dict[str, Callable[[Path], Iterable[Row]]] = {
     "sst-phrases": public.sst_phrases,
     **{name: partial(public.unlabelled, name) for name in ("ami", "icsi", "ccpe")},
     "written": lambda _: written.written(),
-    "composed": lambda data: composed.composed(
-        [row for name in composed.SOURCES for row in read_corpus(name, data)]
-    ),
+    "composed": _composed,
 }
 
 

@@ -1,4 +1,4 @@
-"""A user's own labelled table: text, with labels or scores, and audio and video if there are any."""
+"""A user's own labelled table: text, with labels or scores, and any audio and video."""
 
 import json
 import re

@@ -52,8 +52,8 @@ class Layer(nn.Module):
         attended = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
         states = self.mix_norm(states + self.dropout(self.mix(attended.transpose(1, 2).flatten(2))))
         change = self.contract(functional.gelu(self.expand(states)))
-        states = self.contract_norm(states + self.dropout(change))
-        return states
+        result: Tensor = self.contract_norm(states + self.dropout(change))
+        return result
 
 
 class Transformer(nn.Module):
@@ -71,9 +71,9 @@ class Transformer(nn.Module):
         self.load_state_dict({name: weights[name] for name in self.state_dict()}, assign=True)
         self.requires_grad_(not settings.adapter_layers)
         self.tokens.requires_grad_(False)
-        for layer in self.layers[settings.layers - settings.adapter_layers :]:
-            for linear in (layer.qkv, layer.mix, layer.expand, layer.contract):
-                linear.adapt(settings.adapter_rank)
+        for module in self.layers[settings.layers - settings.adapter_layers :].modules():
+            if isinstance(module, Adapted):
+                module.adapt(settings.adapter_rank)
 
     def forward(self, ids: Sequences) -> Tensor:
         steps = ids.values.shape[1]
