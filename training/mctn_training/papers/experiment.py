@@ -39,7 +39,7 @@ class DataSettings(Settings):
     task: Literal["regression", "classification"] = "regression"
     label: Literal["sentiment", "emotion"] = "sentiment"
     positive_above: float | None = None
-    folds: int | None = Field(None, ge=2)
+    folds: int | None = Field(default=None, ge=2)
     videos: PositiveInt | None = None
 
     @model_validator(mode="after")
@@ -52,14 +52,14 @@ class DataSettings(Settings):
 class ModelSettings(Settings):
     variant: MctnVariant | ContextVariant = "cyclic"
     # The source, then the targets. Letters that touch are concatenated.
-    modalities: str = Field("T V A", pattern=r"^[TVA]{1,3}( [TVA]{1,3}){0,2}$")
+    modalities: str = Field(default="T V A", pattern=r"^[TVA]{1,3}( [TVA]{1,3}){0,2}$")
     cell: Literal["lstm", "gru", "transformer"] = "lstm"
     residual: bool = False
     context: bool = True
     width: PositiveInt = 32
     heads: PositiveInt = 4
     layers: PositiveInt = 1
-    dropout: float = Field(0, ge=0, lt=1)
+    dropout: float = Field(default=0, ge=0, lt=1)
 
     @property
     def groups(self) -> list[str]:

@@ -23,10 +23,6 @@ class Example(NamedTuple):
     features: dict[str, Tensor]
     truth: Tensor
 
-    @property
-    def longest(self) -> Tensor:
-        return max(self.features.values(), key=len)
-
 
 class Batch(NamedTuple):
     features: dict[str, Sequences]
@@ -42,6 +38,11 @@ class Fold:
     outputs: int
     # Tells a finished run on this data from one on other data.
     fingerprint: str
+
+
+def shortest_first(examples: Sequence[Example]) -> list[Example]:
+    """So that batches taken in order hold little padding."""
+    return sorted(examples, key=lambda example: max(map(len, example.features.values())))
 
 
 def collate(examples: Sequence[Example], letters: str) -> Batch:
@@ -87,8 +88,6 @@ def _assignments(segments: Sequence[Segment], folds: int | None) -> Iterator[lis
 def _examples(
     segments: Sequence[Segment], scales: dict[str, Standardiser], settings: DataSettings
 ) -> list[Example]:
-    """Shortest first, so that batches taken in order hold little padding."""
-
     def utterance(segment: Segment) -> Example:
         features = {
             letter: scales[name](segment.features[name][: settings.max_steps])
@@ -103,7 +102,7 @@ def _examples(
     else:
         videos = groupby(segments, key=lambda segment: segment.video)
         examples = [_conversation([utterance(turn) for turn in turns]) for _, turns in videos]
-    return sorted(examples, key=lambda example: len(example.longest))
+    return shortest_first(examples)
 
 
 def _conversation(turns: Sequence[Example]) -> Example:

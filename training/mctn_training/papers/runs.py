@@ -12,12 +12,11 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from mctn_training.batches import by_length
 from mctn_training.errors import TrainingError
 from mctn_training.files import replacing
 from mctn_training.loop import Epoch, fit, training_device
 from mctn_training.papers.experiment import MODALITIES, Experiment
-from mctn_training.papers.folds import Batch, Example, Fold, collate, make_folds
+from mctn_training.papers.folds import Batch, Example, Fold, collate, make_folds, shortest_first
 from mctn_training.papers.networks.predictor import Predictor, prediction_error
 from mctn_training.papers.segments import read_segments
 
@@ -91,9 +90,9 @@ def train(experiment: Experiment, fold: Fold, seed: int, checkpoint: Path) -> Pr
     def epochs(number: int) -> Epoch:
         rng = random.Random(f"{seed} {number}")
         shuffled = rng.sample(fold.train, len(fold.train))
-        batches = by_length([row.longest for row in shuffled], settings.batch_size)
+        batches = _in_batches(shortest_first(shuffled), settings.batch_size)
         rng.shuffle(batches)
-        return [partial(collate, [shuffled[row] for row in rows], letters) for rows in batches]
+        return [partial(collate, rows, letters) for rows in batches]
 
     def validate() -> float:
         return -float(prediction_error(predict(network, fold.valid), truth(fold.valid)))
@@ -111,8 +110,11 @@ def predict(network: Predictor, examples: Sequence[Example]) -> Tensor:
 
 def inputs_of(network: Predictor, examples: Sequence[Example]) -> Iterator[Batch]:
     """Batches in order, holding only what the network may read at test time."""
-    for start in range(0, len(examples), _TEST_BATCH):
-        yield collate(examples[start : start + _TEST_BATCH], network.fusion.inputs)
+    return (collate(rows, network.fusion.inputs) for rows in _in_batches(examples, _TEST_BATCH))
+
+
+def _in_batches(examples: Sequence[Example], size: int) -> list[Sequence[Example]]:
+    return [examples[start : start + size] for start in range(0, len(examples), size)]
 
 
 def truth(examples: Sequence[Example]) -> Tensor:
