@@ -26,6 +26,8 @@ def roll_up(fast):
     ("sentences", "label"),
     [
         (PLAIN * 100 + [COMPLAINT] * 2, "negative"),
+        (PLAIN * 4 + [COMPLAINT], "negative"),
+        (PLAIN * 20 + [("I've sent a code to your phone.", -2.0)], "neutral"),
         (PLAIN * 20 + [PRAISE] * 2, "positive"),
         (PLAIN * 20 + [("That is a bit odd.", -1.1)], "neutral"),
         ([COMPLAINT] + [("Thank you so much, Ann, have a great day!", 2.8)] * 3, "negative"),

@@ -1,5 +1,6 @@
 """One verdict for many sentences. docs/transcripts.md explains the weights."""
 
+import heapq
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from mctn.transcripts.turn import Turn
 # Scores this near to zero are plain talk, and those past STRONGEST count no more than it.
 NEUTRAL_BAND = 0.5
 STRONGEST = 2.25
-PLAIN_WEIGHT = 0.05
+PLAIN_WEIGHT = 0.1
 # People are polite by default, so a complaint says more than a compliment.
 COMPLAINT_FACTOR = 2
 COURTESY_WEIGHT = 0.01
@@ -46,8 +47,16 @@ def weigh(index: int, segment: Turn, score: float, label: str) -> Scored | None:
 
 
 def roll_up(sentences: Sequence[Scored]) -> float:
-    total = sum(sentence.weight for sentence in sentences)
-    return sum(sentence.weight * sentence.score for sentence in sentences) / total if total else 0.0
+    weights = [sentence.weight for sentence in sentences]
+    # A long call always holds a misjudged sentence, so the heaviest of each sign needs a second.
+    for negative in (True, False):
+        side = (at for at, sentence in enumerate(sentences) if (sentence.score < 0) == negative)
+        if heaviest := heapq.nlargest(2, side, key=weights.__getitem__):
+            first, *rest = heaviest
+            support = max([PLAIN_WEIGHT, *(weights[at] for at in rest)])
+            weights[first] = min(weights[first], math.sqrt(weights[first] * support))
+    weighted = sum(w * sentence.score for w, sentence in zip(weights, sentences, strict=True))
+    return weighted / sum(weights) if sentences else 0.0
 
 
 def shares(sentences: Sequence[Scored]) -> dict[str, float]:
