@@ -7,7 +7,7 @@ speaker, so no model sees them.
 import html
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import accumulate, chain
 
@@ -17,6 +17,7 @@ from mctn.spelling import respell
 FILLERS = frozenset(["um", "umm", "uhm", "uh", "uhh", "er", "erm", "ah", "hm", "hmm", "mm", "mhm"])
 PIECE_WORDS = 64
 
+_SHORTEST_PIECE = 6
 _LONGEST_CACHED_CHUNK = 40
 _CACHED_CHUNKS = 2**16
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
@@ -105,13 +106,18 @@ def without_repeats(words: Sequence[Hashable]) -> list[int]:
 
 
 def spans(count: int, breaks: Sequence[int] = ()) -> Iterator[slice]:
-    """Cover `count` words in spans of at most PIECE_WORDS, ending on `breaks` where possible."""
+    """Cover `count` words: whole up to PIECE_WORDS, and else about a sentence at a time.
+
+    The models learnt on sentences, and miss a short opinion inside a much longer piece.
+    """
+    if count <= PIECE_WORDS:
+        yield slice(0, count)
+        return
+    ends = [*breaks, count]
     start = 0
-    while count - start > PIECE_WORDS:
-        position = bisect_right(breaks, start + PIECE_WORDS)
-        end = breaks[position - 1] if position else start
-        if end <= start:
-            end = start + min(PIECE_WORDS, (count - start) // 2)
+    while start < count:
+        end = ends[bisect_left(ends, min(start + _SHORTEST_PIECE, count))]
+        if end - start > PIECE_WORDS:
+            end = start + PIECE_WORDS // 2
         yield slice(start, end)
         start = end
-    yield slice(start, count)

@@ -11,6 +11,7 @@ from mctn_training.artefact import Artefact
 from mctn_training.errors import TrainingError
 from mctn_training.export import export, export_adapter, graphs
 from mctn_training.train import train
+from mctn_training.weights import dequantise, quantise
 
 SENTENCES = ["the film was awful", "my trip is today", "this food is really great"]
 LABELS = ["negative", "neutral", "positive"]
@@ -92,3 +93,11 @@ def test_pretrained_weights_with_another_hash_are_refused(tiny_data, tiny_recipe
     recipe = tiny_recipe(tiny_transformer, "network.transformer.sha256.'model.safetensors' = '0'")
     with pytest.raises(TrainingError, match="SHA-256"):
         Artefact.starting(recipe, tiny_data).complete()
+
+
+def test_rounding_keeps_a_change_smaller_than_one_step():
+    torch.manual_seed(0)
+    shipped = dequantise(quantise({"w": torch.randn(200, 200)}))["w"]
+    change = 0.002 * torch.randn(200, 200).sign()
+    kept = dequantise(quantise({"w": shipped + change}, dither=True))["w"] - shipped
+    assert (kept * change).sum() / change.square().sum() == pytest.approx(1, abs=0.1)

@@ -13,7 +13,12 @@ def is_integer_operand(name: str, weight: Tensor) -> bool:
     return ".transformer.layers." in name and name.endswith(".weight") and weight.ndim == 2
 
 
-def quantise(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def quantise(weights: Mapping[str, Tensor], *, dither: bool = False) -> dict[str, Tensor]:
+    """With `dither`, round up or down at random, and so without bias.
+
+    Fine-tuning moves rounded weights by less than a step, which plain rounding would undo.
+    """
+    generator = torch.Generator().manual_seed(0)
     stored = {}
     for name, weight in weights.items():
         weight = weight.detach().cpu().contiguous()
@@ -23,7 +28,10 @@ def quantise(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
         # Without VNNI, x86 adds pairs of products in 16 bits, which larger values would overflow.
         largest = 64 if is_integer_operand(name, weight) else 127
         scale = weight.abs().amax(dim=1).clamp(min=1e-12) / largest
-        stored[name] = (weight / scale[:, None]).round().to(torch.int8)
+        steps = weight / scale[:, None]
+        if dither:
+            steps += 0.998 * (torch.rand(steps.shape, generator=generator) - 0.5)
+        stored[name] = steps.round().to(torch.int8)
         stored[name + SCALE] = scale
     return stored
 

@@ -59,6 +59,8 @@ def _supervise(settings: Settings, listener: socket.socket) -> None:
         workers[worker.sentinel] = worker
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # A shell starts background jobs with SIGINT ignored, and a lone worker heeds it even then.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         pipes = [_SPAWN.Pipe(duplex=False) for _ in range(settings.workers)]
         for _, report in pipes:
@@ -94,9 +96,8 @@ def _await_loading(reports: Connection) -> None:
 
 def _work(settings: Settings, listener: socket.socket, report: Connection | None) -> None:
     """A worker's life. The first workers report whether they could load, to fail the start."""
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # While loading, Ctrl-C is the supervisor's to handle.
+    # While loading, Ctrl-C is the supervisor's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     with json_logs(settings.log_level):
         from mctn.server.worker import run_worker

@@ -31,8 +31,8 @@ _TICKS_PER_TRIM = 50
 def run_worker(
     settings: Settings, listener: socket.socket, on_loaded: Callable[[], None] = lambda: None
 ) -> None:
-    # uvicorn raises the signal again when it has finished, and a clean stop should exit with 0.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # Until it serves there is nothing to finish, and an exception could land inside an import.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     with suppress(ValueError, OSError):
         most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
@@ -43,6 +43,8 @@ def run_worker(
         fields = {"model": model.name, "version": model.version, "device": model.device}
         log(logging.INFO, "model loaded", fields)
     on_loaded()
+    # uvicorn raises the signal again when it has finished, and a clean stop should exit with 0.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     _Server(app, settings, listener).run([listener.dup() for _ in range(_LISTENERS)])
 
 

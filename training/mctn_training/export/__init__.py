@@ -23,7 +23,8 @@ def export(source: str | Path, out: Path) -> None:
     """`source` is a finished run, a bundle or a shipped model. An adapter is merged."""
     with _bundle_folder(out) as folder:
         trained = Artefact.open(source).complete()
-        stored = quantise(_fold_words(trained, merge_adapters(trained.weights)))
+        weights = _fold_words(trained, merge_adapters(trained.weights))
+        stored = quantise(weights, dither=trained.recipe.start is not None)
         replace(trained, weights=stored).write(folder)
         write_graphs(folder, trained.recipe.network)
         check_agreement(folder, trained, replace(trained, weights=dequantise(stored)))
