@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from mctn.prediction import Calibration
+from mctn.prediction import MAX_SCORE, Calibration
 from mctn_training.networks.objective import class_log_probabilities
 
 # About this many rows' worth of trust in the starting scale, so that a few rows cannot wreck it.
@@ -13,7 +13,7 @@ _PRIOR_ROWS = 10
 
 def calibrate(scores: Sequence[float], classes: Sequence[int], start: Calibration) -> Calibration:
     """The most likely threshold and temperature."""
-    inputs, truth = torch.tensor(scores).clamp(-3, 3), torch.tensor(classes)
+    inputs, truth = torch.tensor(scores).clamp(-MAX_SCORE, MAX_SCORE), torch.tensor(classes)
     prior = torch.tensor([start.threshold, start.temperature]).log()
     logs = prior.clone().requires_grad_()
     optimiser = torch.optim.LBFGS([logs], max_iter=100, line_search_fn="strong_wolfe")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mctn.normaliser import Normaliser
+from mctn.prediction import MAX_SCORE
 from mctn_training.corpora import PUBLIC, is_own, read_corpus
 from mctn_training.errors import TrainingError
 from mctn_training.recipe import CorpusSettings, Recipe
@@ -29,7 +30,7 @@ class Mixture:
             if not pool:
                 raise TrainingError(f"The corpus {corpus.name} has no rows to train on.")
             for row in pool:
-                row.score = row.score and max(-3, min(3, row.score * corpus.scale))
+                row.score = row.score and max(-MAX_SCORE, min(MAX_SCORE, row.score * corpus.scale))
             if corpus.teacher:
                 taught = pool[: corpus.taught]
                 scores = teach(corpus.teacher, [row.text for row in taught])
