@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from mctn.bundle import Bundle
 from mctn.emoji import spell_out
-from mctn.normaliser import PIECE_WORDS, Normaliser, spans, without_repeats
+from mctn.normaliser import PIECE_WORDS, Normaliser, may_repeat, spans, without_repeats
 from mctn.spelling import respell
 from mctn.tokenizer import MAX_TOKENS, UNKNOWN, SubwordTokenizer, WordTokenizer
 
@@ -49,6 +49,9 @@ def read(text):
         ("fish & chips", "fish and chips"),
         ("um it was, uh, (umm) fine", "it was fine"),
         ("Ummm... uh", "um"),
+        ("I mean, it was, you know, it was fine", "it was fine"),
+        ("You know?", "you know"),
+        ("you know your stuff, I mean it", "you know your stuff i mean it"),
         ("I I think it was it was fine", "i think it was fine"),
         ("it is what it is", "it is what it is"),
         ("@happy_joe see https://example.com/awful", "someone see link"),
@@ -192,6 +195,7 @@ def test_removing_repeats_keeps_order_and_every_distinct_word(words):
     assert positions == sorted(set(positions))
     assert set(kept) == set(words)
     assert without_repeats(kept) == list(range(len(kept)))
+    assert may_repeat(words) or kept == words
 
 
 @seeded

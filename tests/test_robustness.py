@@ -54,7 +54,7 @@ def test_texts_that_encode_alike_are_run_once(model, monkeypatch):
     pieces, run = [], model.run
     monkeypatch.setattr(model, "run", lambda batch: pieces.extend(batch) or run(batch))
     label_changes(model, ["We loved every minute."] * 2)
-    assert len(pieces) == 2  # As written, and with a hedge.
+    assert 1 <= len(pieces) <= 2  # As written, and perhaps with a "like".
 
 
 def test_identity_seldom_changes_a_label(model):

@@ -83,9 +83,12 @@ class Model:
         pieces = self.normaliser.pieces(text)
         if not pieces:
             return InputError("empty_input", "The text has no words to judge.")
-        words = pieces[0] if len(pieces) == 1 else list(chain.from_iterable(pieces))
+        whole = len(pieces) == 1
+        words = pieces[0] if whole else list(chain.from_iterable(pieces))
         if is_foreign(words, self.normaliser.ranks):
             return InputError("not_english", "The text does not look like English.")
+        if whole:
+            return self._tokenizer.encode(words)
         return [ids for piece in pieces for ids in self._tokenizer.encode(piece)]
 
     def encode_glove(self, sequence: ArrayLike) -> Encoded:

@@ -8,18 +8,22 @@ import html
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import accumulate, chain
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise
+from operator import eq
+from sys import intern
 
 from mctn.emoji import spell_out
+from mctn.memo import Memo
 from mctn.spelling import respell
 
 FILLERS = frozenset(["um", "umm", "uhm", "uh", "uhh", "er", "erm", "ah", "hm", "hmm", "mm", "mhm"])
 PIECE_WORDS = 64
 
+_STOCK_PHRASE = re.compile(  # "You know your stuff" and "I mean it" say something.
+    r"(?<!\S)(?:you know(?! (?:your|nothing|best|better)\b)|i mean(?! it$))(?!\S)"
+)
 _SHORTEST_PIECE = 6
-_LONGEST_CACHED_CHUNK = 40
-_CACHED_CHUNKS = 2**16
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
 _APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ`´′\x92", "'") | dict.fromkeys("*" + _INVISIBLE))
 # Most chunks are a word and perhaps a stop, which no rule below would change. "xd" is a laugh.
@@ -35,36 +39,20 @@ _WORD = re.compile(r"^'(?:s|m|re|ve|ll|d)$|[^\W_]{1,30}(?:'[a-z]{1,5}\b)?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
-class _Readings(dict[str, tuple[str, ...]]):
-    """Each chunk's words. It starts afresh when full: keeping an order would slow every hit."""
-
-    def __init__(self, read: Callable[[str], tuple[str, ...]]) -> None:
-        self._read = read
-
-    def __missing__(self, chunk: str) -> tuple[str, ...]:
-        words = self._read(chunk)
-        if len(self) >= _CACHED_CHUNKS:
-            self.clear()
-        if len(chunk) <= _LONGEST_CACHED_CHUNK:
-            self[chunk] = words
-        return words
-
-
 class Normaliser:
     def __init__(self, lexicon: Sequence[str]) -> None:
         """`lexicon` lists the known words, commonest first."""
-        self.ranks = {word: rank for rank, word in enumerate(lexicon)}
-        self._readings = _Readings(self._read)
+        self.ranks = dict(zip(lexicon, range(len(lexicon)), strict=True))
+        self._readings = Memo(self._read)
 
     def words(self, text: str) -> list[str]:
-        spoken: list[str] = []
-        for chunk in text.split():
-            spoken += self._readings[chunk]
+        spoken = self._readings.expand(text.split())
         if not FILLERS.isdisjoint(spoken):
             spoken = [word for word in spoken if word not in FILLERS] or spoken[:1]
-        if len(set(spoken)) == len(spoken):
-            return spoken
-        return [spoken[index] for index in without_repeats(spoken)]
+        spoken = _said_once(spoken)
+        if "know" in spoken or "mean" in spoken:
+            return _said_once(_STOCK_PHRASE.sub("", " ".join(spoken)).split()) or spoken
+        return spoken
 
     def pieces(self, text: str) -> list[list[str]]:
         """The words in runs short enough to score, cut at sentence ends where there are any."""
@@ -76,10 +64,10 @@ class Normaliser:
         return [words[span] for span in spans(len(words), list(accumulate(map(len, sentences))))]
 
     def _read(self, chunk: str) -> tuple[str, ...]:
-        """The words in one run of characters without spaces."""
+        """The words in one run of characters without spaces, interned for quick look-ups."""
         chunk = chunk.lower()
         if plain := _PLAIN.fullmatch(chunk):
-            return (respell(plain[1], self.ranks),)
+            return (intern(respell(plain[1], self.ranks)),)
         chunk = _ENTITY.sub(lambda entity: html.unescape(entity[0]), chunk)
         chunk = chunk.translate(_APOSTROPHES)
         if not chunk.isascii():  # Letter by letter: on a run of accents, NFKD is quadratic.
@@ -87,7 +75,18 @@ class Normaliser:
         chunk = _DECIMALS.sub("", _MARKUP.sub(" ", _ACCENT.sub("", chunk).lower()))
         chunk = spell_out(_MENTION.sub("someone", _ADDRESS.sub(" link", chunk)))
         chunk = _RATING.sub(r"\1 out of \2", chunk).replace("&", " and ")
-        return tuple(respell(word, self.ranks) for word in _WORD.findall(chunk))
+        return tuple(intern(respell(word, self.ranks)) for word in _WORD.findall(chunk))
+
+
+def _said_once(words: list[str]) -> list[str]:
+    return [words[index] for index in without_repeats(words)] if may_repeat(words) else words
+
+
+def may_repeat(words: Sequence[Hashable]) -> bool:
+    """Whether a word comes twice running, or a pair twice anywhere: a quick test to make first."""
+    if len(set(words)) == len(words):
+        return False
+    return any(map(eq, words, words[1:])) or len(set(pairwise(words))) < len(words) - 1
 
 
 def without_repeats(words: Sequence[Hashable]) -> list[int]:

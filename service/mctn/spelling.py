@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import product
+from itertools import product, repeat
 from string import ascii_lowercase
 
 # Only forms that are not also common words: "its", "were" and "well" are left to the models.
@@ -34,7 +34,7 @@ def respell(word: str, ranks: Mapping[str, int]) -> str:
         return word + "g"
     if (form := _REGULAR_FORM.fullmatch(word)) and (form[1] or form[2]) in ranks:
         return word  # Rare, not mistyped: "fatness" is not "fitness".
-    meant = min(_slips(word), key=lambda form: ranks.get(form, _COMMON_RANK))
+    meant = min(filter(ranks.__contains__, _slips(word)), key=ranks.__getitem__, default=word)
     return meant if ranks.get(meant, _COMMON_RANK) < _COMMON_RANK else word
 
 
@@ -55,7 +55,7 @@ def _slips(word: str) -> Iterator[str]:
         if letter == head[-1]:
             yield head + tail
         if len(word) >= 6:
-            yield from (head + missing + letter + tail for missing in ascii_lowercase)
+            yield from map(str.join, ascii_lowercase, repeat((head, letter + tail)))
         if len(word) >= 7 and letter in _VOWELS:
             yield from (head + vowel + tail for vowel in ("", *_VOWELS))
         if len(word) >= 8 and letter == head[-1]:  # "dissapoint": the wrong letter is doubled.

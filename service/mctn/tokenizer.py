@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-import tokenizers
+from mctn.memo import Memo
 
 UNKNOWN = 0
 MAX_TOKENS = 160
@@ -24,16 +24,14 @@ class WordTokenizer:
 
     def __init__(self, ranks: Mapping[str, int]) -> None:
         self._ranks = ranks
+        self._ids = Memo(self._word_ids)
 
     def encode(self, words: Sequence[str]) -> list[list[int]]:
-        ranks = self._ranks
-        ids = []
-        for word in words:
-            if (rank := ranks.get(word)) is not None:
-                ids.append(rank + 1)
-            else:
-                ids += [ranks.get(part, -1) + 1 for part in self._parts(word)]
-        return [ids]
+        return [self._ids.expand(words)]
+
+    def _word_ids(self, word: str) -> tuple[int, ...]:
+        parts = (word,) if word in self._ranks else self._parts(word)
+        return tuple(self._ranks.get(part, UNKNOWN - 1) + 1 for part in parts)
 
     def _parts(self, word: str) -> Sequence[str]:
         """Read a missing word as known ones: "isn't", "glitchy", "bestever"."""
@@ -59,6 +57,8 @@ class SubwordTokenizer:
     """A pretrained transformer's tokenizer, from the text of its `tokenizer.json`."""
 
     def __init__(self, definition: str) -> None:
+        import tokenizers  # Here, so that `fast` starts without it.
+
         self._tokenizer = tokenizers.Tokenizer.from_str(definition)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()

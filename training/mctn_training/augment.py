@@ -6,15 +6,18 @@ from collections.abc import Callable
 from mctn.normaliser import Normaliser
 from mctn_training.identities import mention_someone, swap_identities
 
-_HEDGES = ("like", "you know", "you know", "i mean")
-_OPENERS = ("so", "and", "well", "okay so", "yeah so", "yeah", "i mean", "you know", "like")
+_HEDGES = ("like",) * 6 + ("you know", "i mean")
+_HEDGE_CHANCE = 0.3
+_OPENERS = ("so", "and", "well", "okay so", "yeah so", "yeah", "like")
 
 
 def augment(words: list[str], normaliser: Normaliser, rng: random.Random) -> list[str]:
     for chance, change in _CHANGES:
         if rng.random() < chance:
             words = change(words, rng)
-    return normaliser.words(" ".join(words))
+    words = normaliser.words(" ".join(words))
+    # After the normaliser, since GloVe input keeps the hedges that it drops from text.
+    return _hedge(words, rng) if rng.random() < _HEDGE_CHANCE else words
 
 
 def _drop_apostrophes(words: list[str], _: random.Random) -> list[str]:
@@ -26,7 +29,7 @@ def _split_contractions(words: list[str], _: random.Random) -> list[str]:
 
 
 def _hedge(words: list[str], rng: random.Random) -> list[str]:
-    at = rng.randint(1, len(words))
+    at = rng.randrange(len(words))
     return [*words[:at], rng.choice(_HEDGES), *words[at:]]
 
 
@@ -45,10 +48,9 @@ def _mistype(words: list[str], rng: random.Random) -> list[str]:
 
 _CHANGES: list[tuple[float, Callable[[list[str], random.Random], list[str]]]] = [
     (0.5, swap_identities),
-    (0.05, mention_someone),
+    (0.07, mention_someone),
     (0.3, _drop_apostrophes),
     (0.1, _split_contractions),
-    (0.1, _hedge),
     (0.08, _open),
     (0.08, _mistype),
 ]
