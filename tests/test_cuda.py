@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import httpx
+import msgspec
 import numpy as np
 import onnx
 import pytest
@@ -126,7 +127,7 @@ def gpu():
 def float_model_on_cpu(name):
     bundle = Bundle.open(name)
     files = {file: sha for file, sha in bundle.manifest.checksums.items() if file != INTEGER_GRAPH}
-    manifest = bundle.manifest.model_copy(update={"checksums": files})
+    manifest = msgspec.structs.replace(bundle.manifest, checksums=files)
     return mctn.Model(replace(bundle, manifest=manifest), "cpu")
 
 

@@ -15,8 +15,8 @@ from performance.figures import Figure
 from performance.loads import JSON, paced, wrk
 from performance.servers import MCTN, Server, pinned
 
-_LIBRARIES = "numpy, onnxruntime, tokenizers, pydantic.fields"
-_SERVER_LIBRARIES = f"{_LIBRARIES}, fastapi, uvicorn, uvloop, httptools, msgspec, prometheus_client"
+_LIBRARIES = "numpy, onnxruntime, tokenizers, msgspec"
+_SERVER_LIBRARIES = f"{_LIBRARIES}, fastapi, uvicorn, uvloop, httptools, prometheus_client"
 _TRAINING_STEPS = {"fast": 8, "base": 8, "large": 2}
 
 

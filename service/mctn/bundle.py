@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
-from pydantic import BaseModel, ValidationError
 
 import mctn_models
 from mctn.errors import BundleError
@@ -27,7 +27,8 @@ INTEGER_GRAPH = "text-int8.onnx"
 GLOVE_GRAPH = "glove.onnx"
 
 
-class Manifest(BaseModel):
+# Not pydantic, whose import would add a third to the start of `mctn predict`.
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     name: str
     labels: tuple[str, ...] = LABELS
@@ -46,7 +47,7 @@ class Bundle:
     def open(cls, name_or_dir: str | os.PathLike[str]) -> "Bundle":
         """Find a shipped model by name, or a bundle by path, and check every file in it."""
         path = _locate(name_or_dir)
-        manifest = _read_manifest(path)
+        manifest = read_manifest(path)
         for name, expected in manifest.checksums.items():
             if not (path / name).is_file():
                 raise _damaged(path, f"{name} is missing")
@@ -60,8 +61,8 @@ class Bundle:
     @property
     def version(self) -> str:
         """Changes with the weights, or anything else that changes an answer."""
-        content = self.manifest.model_dump_json(include={"checksums", "calibration"})
-        return hashlib.sha256(content.encode()).hexdigest()[:12]
+        content = {"calibration": self.manifest.calibration, "checksums": self.manifest.checksums}
+        return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:12]
 
     def lexicon(self) -> list[str]:
         return (self.path / LEXICON).read_text(encoding="utf-8").split()
@@ -96,7 +97,7 @@ def _locate(name_or_dir: str | os.PathLike[str]) -> Path:
     )
 
 
-def _read_manifest(path: Path) -> Manifest:
+def read_manifest(path: Path) -> Manifest:
     try:
         content = json.loads((path / MANIFEST).read_bytes())
         if content["format_version"] > FORMAT_VERSION:
@@ -105,9 +106,13 @@ def _read_manifest(path: Path) -> Manifest:
                 f"The bundle {path} has format {content['format_version']}, and this release "
                 f"reads up to {FORMAT_VERSION}. Upgrade mctn.",
             )
-        return Manifest.model_validate(content)
-    except (OSError, ValueError, LookupError, TypeError, ValidationError):
+        return msgspec.convert(content, Manifest)
+    except (OSError, ValueError, LookupError, TypeError, msgspec.ValidationError):
         raise _damaged(path, f"{MANIFEST} cannot be read") from None
+
+
+def write_manifest(path: Path, manifest: Manifest) -> None:
+    (path / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
 
 def _damaged(path: Path, cause: str) -> BundleError:

@@ -8,7 +8,16 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from mctn.bundle import LEXICON, MANIFEST, SUBWORDS, UNSPOKEN, WEIGHTS, Bundle, Manifest, checksum
+from mctn.bundle import (
+    LEXICON,
+    SUBWORDS,
+    UNSPOKEN,
+    WEIGHTS,
+    Bundle,
+    Manifest,
+    checksum,
+    write_manifest,
+)
 from mctn.normaliser import Normaliser
 from mctn.prediction import Calibration
 from mctn.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
@@ -21,6 +30,7 @@ from mctn_training.vectors import read_glove
 from mctn_training.weights import dequantise
 
 RUN_MODEL = "model"
+RUN_RECIPE = "recipe.json"
 
 
 @dataclass(frozen=True)
@@ -55,7 +65,7 @@ class Artefact:
         path = Path(name_or_dir)
         if (path / RUN_MODEL).is_dir():
             name_or_dir = path / RUN_MODEL
-        elif (path / "recipe.json").is_file():
+        elif (path / RUN_RECIPE).is_file():
             raise TrainingError(
                 f"The run {path} has not finished. Run `mctn train` again to resume."
             )
@@ -110,4 +120,4 @@ class Artefact:
             recipe=self.recipe.model_dump(mode="json"),
             scores=self.scores,
         )
-        (folder / MANIFEST).write_bytes(manifest.model_dump_json(indent=2).encode() + b"\n")
+        write_manifest(folder, manifest)

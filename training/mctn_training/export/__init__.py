@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from mctn.bundle import MANIFEST, Manifest
+from mctn.bundle import MANIFEST, read_manifest
 from mctn_training.artefact import Artefact
 from mctn_training.errors import TrainingError
 from mctn_training.export.agreement import check_agreement
@@ -56,7 +56,7 @@ def _bundle_folder(out: Path) -> Iterator[Path]:
     """Replaces an older bundle's own files only, and keeps the rest, such as a model card."""
     others = list(out.iterdir()) if out.exists() else []
     if (out / MANIFEST).is_file():
-        own = {MANIFEST, *Manifest.model_validate_json((out / MANIFEST).read_bytes()).checksums}
+        own = {MANIFEST, *read_manifest(out).checksums}
         others = [path for path in others if path.name not in own]
     elif others:
         raise TrainingError(f"{out} is not empty, and is not a bundle. Choose a new folder.")
