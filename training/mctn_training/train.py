@@ -12,7 +12,7 @@ from torch import Tensor
 
 import mctn
 from mctn.bundle import Bundle
-from mctn_training.artefact import RUN_MODEL, Artefact
+from mctn_training.artefact import RUN_MODEL, RUN_RECIPE, Artefact
 from mctn_training.batches import Collator, by_length, standardisers
 from mctn_training.calibration import calibrate
 from mctn_training.errors import TrainingError
@@ -22,21 +22,25 @@ from mctn_training.metrics import correlation
 from mctn_training.mixture import Mixture
 from mctn_training.networks.mctn import Scorer, Translators
 from mctn_training.networks.objective import Objective
+from mctn_training.pruning import prune
 from mctn_training.recipe import Recipe
 from mctn_training.rows import Row
 from mctn_training.teacher import teacher_scores
 
 _TRANSLATION_LOSSES = ("translation", "cycle", "second_translation")
+_PRUNING_ROWS = 2000
 
 
 def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) -> Artefact:
     """Train, or go on from the run's checkpoint. Teachers' scores are cached beside the run."""
+    _check_folder(run, recipe)
     torch.manual_seed(recipe.seed)
     origin = Artefact.starting(recipe, data)
     start = origin.complete()
     normaliser, tokenizer = start.text_readers()
     mixture = Mixture(recipe, data, normaliser, partial(_teach, tuple(teachers), run.parent))
-    _claim(run, recipe)
+    with replacing(run / RUN_RECIPE) as temporary:
+        temporary.write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
     scales = standardisers([row for pool in mixture.pools for row in pool], recipe.targets)
     translators = None
     scorer = start.scorer()
@@ -46,6 +50,10 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
     collate = Collator(normaliser, tokenizer, scales, training_device())
     objective = Objective(scorer, translators, [corpus.weight for corpus in recipe.corpus])
     objective.to(collate.device)
+    if recipe.prune:
+        sample = [collate.ids(row.text) for row in mixture.epoch(0)[:_PRUNING_ROWS]]
+        groups = ([sample[index] for index in batch] for batch in by_length(sample, 64))
+        prune(scorer, map(collate.pad, groups), recipe.prune)
 
     @lru_cache(maxsize=1)
     def epochs(number: int) -> Epoch:
@@ -56,13 +64,18 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
         rng.shuffle(batches)
         return [partial(collate, [rows[i] for i in b], [ids[i] for i in b]) for b in batches]
 
+    by_rating: dict[float, dict[str, list[float]]] = {}
+
     def validate() -> float:
-        return mean(_correlations(mixture, _predict(scorer, collate, mixture)).values())
+        scores = _predict(scorer, collate, mixture)
+        rating = mean(_correlations(mixture, scores).values())
+        by_rating[rating] = scores
+        return rating
 
     # With one epoch there is nothing to choose between.
     choosing = mixture.validation and recipe.optimisation.epochs > 1
     checkpoint = run / "checkpoint.pt"
-    fit(
+    ratings = fit(
         objective,
         epochs,
         validate if choosing else None,
@@ -70,23 +83,21 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
         recipe.seed,
         checkpoint,
     )
-    trained = _measured(start, mixture, _predict(scorer, collate, mixture))
-    trained = _holding(trained, scorer, published=origin.is_adapter)
+    scores = by_rating.get(max(ratings, default=0)) or _predict(scorer, collate, mixture)
+    trained = _holding(_measured(start, mixture, scores), scorer, published=origin.is_adapter)
     with replacing(run / RUN_MODEL) as folder:
         trained.write(folder)
         trained.seal(folder)
     return trained
 
 
-def _claim(run: Path, recipe: Recipe) -> None:
-    record = run / "recipe.json"
+def _check_folder(run: Path, recipe: Recipe) -> None:
+    record = run / RUN_RECIPE
     if record.exists():
         if Recipe.model_validate_json(record.read_bytes()) != recipe:
             raise TrainingError(f"{run} holds a run of another recipe. Choose a new folder.")
     elif run.exists() and any(run.iterdir()):
         raise TrainingError(f"{run} is not empty, and is not a run. Choose a new folder.")
-    with replacing(record) as temporary:
-        temporary.write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
 
 
 def _teach(
