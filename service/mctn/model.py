@@ -88,7 +88,7 @@ class Model:
         if is_foreign(words, self.normaliser.ranks):
             return InputError("not_english", "The text does not look like English.")
         if whole:
-            return self._tokenizer.encode(words)
+            return [*self._tokenizer.encode(words)]
         return [ids for piece in pieces for ids in self._tokenizer.encode(piece)]
 
     def encode_glove(self, sequence: ArrayLike) -> Encoded:

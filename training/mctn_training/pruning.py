@@ -25,7 +25,7 @@ def prune(scorer: Scorer, sample: Iterable[Sequences], units: int) -> None:
         expand, contract = layer.expand, layer.contract
         covariance = moments[:-1, :-1] - mean.outer(mean)
         kept, refitted = _remove_units(contract.weight.double(), covariance, units)
-        contract.bias += (contract.weight - refitted) @ mean
+        contract.bias.add_((contract.weight - refitted) @ mean)
         contract.weight = nn.Parameter(refitted[:, kept].float())
         expand.weight = nn.Parameter(expand.weight[kept])
         expand.bias = nn.Parameter(expand.bias[kept])
