@@ -1,6 +1,7 @@
 """A user's file as text."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,18 +12,22 @@ import chardet
 from mctn.errors import InputError
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# An accented letter, a curly quote or an emoji in UTF-8. In Windows-1252 they are "Ã©" and "ðŸ".
+_UTF8_ONLY = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\xbf]{2}|\xf0\x9f")
 
 
 @contextmanager
 def open_text(file: IO[bytes]) -> Iterator[io.TextIOWrapper]:
     """The text of a seekable file, with its line ends as they are. The file stays open."""
-    file.seek(0)
     # Only what is not ASCII says anything about the encoding, and it may come late.
-    blocks = iter(partial(file.read, 2**16), b"")
-    sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-    found = chardet.detect(sample + file.readline(2**10), include_encodings=_ENCODINGS)
+    sample = next((block for block in _blocks(file) if not block.isascii() or b"\0" in block), b"")
+    sample += file.readline(2**10)
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    # One bad byte makes chardet rule out UTF-8. Report that byte, rather than garble the rest.
+    if encoding == "cp1252" and any(map(_UTF8_ONLY.search, _blocks(file))):
+        encoding = "utf-8"
     file.seek(0)
-    text = io.TextIOWrapper(file, found["encoding"] or "utf-8", newline="")
+    text = io.TextIOWrapper(file, encoding or "utf-8", newline="")
     try:
         yield text
     except UnicodeError as error:
@@ -36,3 +41,8 @@ def open_text(file: IO[bytes]) -> Iterator[io.TextIOWrapper]:
         ) from None
     finally:
         text.detach()
+
+
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(partial(file.read, 2**16), b"")

@@ -49,6 +49,18 @@ def test_the_first_accent_may_come_late(table):
     assert table(("text\n" + "plain\n" * 20_000 + "café\n").encode("cp1252"))[1][-1][1] == ["café"]
 
 
+@pytest.mark.parametrize("gap", [0, 20_000])
+@pytest.mark.parametrize("word", ["café", "don’t", "😀"])
+def test_a_bad_byte_in_utf8_is_reported_and_garbles_nothing(table, word, gap):
+    with pytest.raises(InputError, match=r"^Line 3 .* UTF-8"):
+        table(b"text\ngood\nb\xe9d\n" + b"plain\n" * gap + word.encode())
+
+
+def test_windows_text_that_is_partly_valid_as_utf8(table):
+    text = "“The CAFÉ’s a café…” for £5"
+    assert table(f"text\n{text}\n".encode("cp1252"))[1] == [(2, [text])]
+
+
 def test_a_quotation_that_opens_a_cell_is_text(table):
     assert table('id,text\n1,"New" it was not\n2,"a"\n')[1] == [
         (2, ["1", '"New" it was not']),
