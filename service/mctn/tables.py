@@ -80,25 +80,37 @@ class Table:
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         """The line number and cells of each row that is not empty, one cell for each column."""
-        for line, cells in self.records():
-            if len(cells) > len(self.columns):
-                raise surplus_cells(line)
+        for line, cells, error in self.rows():
+            if error:
+                raise error
             if any(map(str.strip, cells)):
                 yield line, cells
 
-    def records(self) -> Iterator[tuple[int, list[str]]]:
-        """Also the rows of empty cells, and those with more cells than there are columns."""
+    def rows(self) -> Iterator[tuple[int, list[str], InputError | None]]:
+        """Also the empty rows within the data, and, with an error, those with too many cells."""
         width = len(self.columns)
+        # Held back, because spreadsheets leave empty rows below the data too.
+        empty = 0
         for line, cells in self._parse():
-            if len(cells) == width:
-                yield line, cells
-            elif len(cells) < width:
-                if len(cells) > 1 or (cells and cells[0].strip()):
-                    yield line, cells + [""] * (width - len(cells))
-            elif width == 1:  # A single column needs no quotes around its commas.
-                yield line, [self.separator.join(cells)]
+            error = None
+            if len(cells) != width:
+                if width == 1:
+                    # A single column needs no quotes, and its empty rows are blank lines.
+                    cells = cells and [self.separator.join(cells)]
+                elif len(cells) < 2 and not any(map(str.strip, cells)):
+                    continue  # A wider table's empty rows have separators, so this is no row.
+                elif any(map(str.strip, cells[width:])):
+                    cells[width - 1 :] = [self.separator.join(cells[width - 1 :])]
+                    error = _surplus_cells(line)
+                else:
+                    cells = (cells + [""] * width)[:width]
+            if any(cells) or cells == [""]:
+                if empty:
+                    yield from ((at, [""] * width, None) for at in range(line - empty, line))
+                    empty = 0
+                yield line, cells, error
             else:
-                yield line, cells if any(map(str.strip, cells[width:])) else cells[:width]
+                empty += 1
 
     def _parse(self) -> Iterator[tuple[int, list[str]]]:
         self._text.seek(0)
@@ -151,7 +163,7 @@ def open_table(path: Path, names: Iterable[str] = ()) -> Iterator[Table]:
         yield Table(text, names)
 
 
-def surplus_cells(line: int) -> InputError:
+def _surplus_cells(line: int) -> InputError:
     return InputError(
         "broken_file",
         f"Line {line} has more cells than the header. Put quotes around text with a separator.",

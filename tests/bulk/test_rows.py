@@ -57,10 +57,20 @@ def test_json_lines_are_exact_and_a_bad_line_is_a_row(mctn_predict):
     assert mctn_predict("--file", "in.jsonl", "--output", "out.csv").rows()[2]["late"] == "1"
 
 
-def test_empty_rows_keep_their_place_except_below_the_data(mctn_predict):
-    Path("in.csv").write_text("id;text\n1;good\n;\n3;bad\n;\n;\n")
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("id;text\n1;good\n;\n3;bad\n;\n;\n", ["good", "", "bad"]),
+        ("id;text\n1;good\n\n3;bad\n\n", ["good", "bad"]),
+        ("text\n\ngood\n\n\nbad\n\n\n", ["", "good", "", "", "bad"]),
+        ("text\r\ngood\r\n\r\nbad\r\n", ["good", "", "bad"]),
+        ('text\ngood\n""\n', ["good", ""]),
+    ],
+)
+def test_empty_rows_keep_their_place_except_below_the_data(mctn_predict, content, texts):
+    Path("in.csv").write_bytes(content.encode())
     rows = mctn_predict("--file", "in.csv", "--output", "out.csv").rows()
-    assert [row["id"] for row in rows] == ["1", "", "3"]
+    assert [(row["text"], bool(row["error"])) for row in rows] == [(t, not t) for t in texts]
 
 
 def test_a_row_with_too_many_cells_says_so(mctn_predict):

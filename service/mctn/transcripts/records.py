@@ -1,4 +1,4 @@
-"""JSON Lines and JSON arrays, seen as a table whose columns are the keys."""
+"""One view of CSV, JSON Lines and JSON arrays. In JSON, the keys are the columns."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from mctn.errors import InputError
-from mctn.tables import Table, surplus_cells
+from mctn.tables import Table
 from mctn.transcripts.turn import broken
 
 # A row's line number, its values, and what is wrong with it. JSON gives a dict, CSV a list.
@@ -35,24 +35,7 @@ class Records:
 
 
 def table_records(table: Table) -> Records:
-    def rows() -> Iterator[Row]:
-        width = len(table.columns)
-        empty = 0
-        for line, cells in table.records():
-            # Spreadsheets leave rows of bare separators below the data, which are not rows of it.
-            if width > 1 and not any(cells):
-                empty += 1
-                continue
-            while empty:
-                yield line - empty, [""] * width, None
-                empty -= 1
-            if len(cells) == width:
-                yield line, cells, None
-            else:
-                rest = table.separator.join(cells[width - 1 :])
-                yield line, [*cells[: width - 1], rest], surplus_cells(line)
-
-    return Records("tsv" if table.separator == "\t" else "csv", table.columns, rows)
+    return Records("tsv" if table.separator == "\t" else "csv", table.columns, table.rows)
 
 
 def json_lines_records(text: IO[str]) -> Records:
