@@ -63,6 +63,15 @@ def srt(*cues):
         (srt("One.", "Two.").replace("\n\n", "\n"), [(None, "One."), (None, "Two.")]),
         (srt("One.", "Two.").replace("\n", "\n\n"), [(None, "One."), (None, "Two.")]),
         ('WEBVTT\n\n1 "Ann" (55)\n00:01.000 --> 00:02.000\nHi.', [("Ann", "Hi.")]),
+        (
+            srt("(Ann Lee)\nI am not", "(Ann Lee)\nhappy.\n(bob (he/him))\nWhy?\n-", "()\nOh."),
+            [("Ann Lee", "I am not happy."), ("bob (he/him)", "Why?"), (None, "Oh.")],
+        ),
+        (
+            srt("(Ann)\nHi.\n\n(Bob)\nIt is\n(laughs)", "bad.", "(Ann)\nOh."),
+            [("Ann", "Hi."), ("Bob", "It is bad."), ("Ann", "Oh.")],
+        ),
+        (srt("(Laughter)\nOne.", "(Music)\nTwo."), [(None, "One."), (None, "Two.")]),
     ],
 )
 def test_cues(said, source, expected):
@@ -73,6 +82,20 @@ def test_cues(said, source, expected):
 def test_older_teams_times_have_no_leading_zeros(head):
     (segment,) = read_transcript(head.format("0:0:4.0 --> 0:1:2.90") + "Hi there.").segments
     assert (segment.speaker, segment.start, segment.end) == ("Ann", 4, 62.09)
+
+
+@pytest.mark.parametrize("filename", ["captions.sbv", None])
+def test_sbv(filename):
+    source = (
+        "0:00:01.500,0:00:03.000\n>> ANN: Well, I am\nnot\n\n0:00:03.000,0:00:04.250\nhappy.\n\n"
+        "0:00:05.000,0:00:06.000\n>> BOB: I[br]see.\n"
+    )
+    transcript = read_transcript(source, filename=filename)
+    assert (transcript.format, transcript.skipped) == ("sbv", {})
+    assert [(s.speaker, s.text, s.start, s.end) for s in transcript.segments] == [
+        ("ANN", "Well, I am not happy.", 1.5, 4.25),
+        ("BOB", "I see.", 5, 6),
+    ]
 
 
 def test_older_teams_name_lines(said):
@@ -111,6 +134,7 @@ def test_what_is_skipped_is_counted():
         (vtt("One.", "Two.").replace("00:02.000 -->", "00:xx.000 -->"), 6),
         (vtt("One.") + "\nWords with no times.\n", 6),
         ("WEBVTT\n\nWords with no times.\n", 3),
+        ("0:00:01.000,0:00:02.000\nOne.\n\n0:00:02.000,soon\nTwo.\n", 4),
         (srt("One.", "Two.").replace("00:00:02,000 --> 00:00:04,000\n", ""), 5),
         (srt("One.", "Two.").replace("00:00:00,000 --> 00:00:02,000\n", ""), 1),
     ],

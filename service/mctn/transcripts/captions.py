@@ -1,4 +1,4 @@
-"""WebVTT and SRT, and the same cues in older Teams documents.
+"""WebVTT, SRT and YouTube's SBV, and the same cues in older Teams documents.
 
 The parsers on PyPI drop a malformed cue without a word, so this one is our own.
 """
@@ -10,10 +10,14 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from mctn.transcripts import names, titles
+from mctn.transcripts.annotations import is_sound
 from mctn.transcripts.clock import CLOCK, cue_seconds
 from mctn.transcripts.turn import Reading, Turn, broken
 
-TIMING = re.compile(rf"^[ \t]*({CLOCK})[ \t]*-->[ \t]*({CLOCK})(?!\S)", re.MULTILINE)
+# SBV has a comma in place of the arrow.
+TIMING = re.compile(
+    rf"^[ \t]*({CLOCK})(?:[ \t]*-->[ \t]*|(?<=\.\d{{3}}),)({CLOCK})(?!\S)", re.MULTILINE
+)
 
 _BROKEN_TIMING = re.compile(
     r"\s*(?:\d+:\d[\w:.,]*\s*(?:[-–—=]+\s?>|\W{1,5}\d+:\d+[:.,]\d)|\S*\s*-->\s*\d+:)"
@@ -21,9 +25,10 @@ _BROKEN_TIMING = re.compile(
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)|##")
 _IDENTIFIER = re.compile(r"\d+|[\da-f-]{36}\S*")
 _WEBEX_NAME = re.compile(r'\d+ "(.+)" \(\d+\)')
+_MEET_NAME = re.compile(r"\(((?:[^()]|\([^()]*\)){0,80})\)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]([^<>]*)>")
 _TAG = re.compile(r"</?(?:[cibuv]|ruby|rt|lang|font|span)(?:[.\s][^<>]*)?>|\{\\[^{}]*\}", re.I)
-_LINE_BREAK = re.compile(r"<br ?/?>|\\N")
+_LINE_BREAK = re.compile(r"<br ?/?>|\[br\]|\\N")
 _WORD_TIME = re.compile(rf"<({CLOCK})>")
 _NEW_VOICE = re.compile(r"(?:>>+|[-–](?![-\d]))\s*")
 # Captions time the start of each word only. Anything past this is a pause.
@@ -44,13 +49,15 @@ def read_captions(text: str) -> Reading:
     timings = [(at, timing) for at, line in enumerate(lines) if (timing := _timing(line, at))]
     webvtt = text.lstrip().startswith("WEBVTT")
     srt = not webvtt and bool(timings) and "," in timings[0][1][1]
-    reading = Reading("srt" if srt else "webvtt")
+    sbv = not webvtt and bool(timings) and "-->" not in timings[0][1][0]
+    reading = Reading("sbv" if sbv else "srt" if srt else "webvtt")
     cues = _read_cues(lines, timings, webvtt, reading)
-    if not (webvtt or srt):
+    if not (webvtt or srt or sbv):
         _take_name_lines(cues)
     reading.skipped["empty"] = sum(not cue.lines for cue in cues)
     for drop_repeats in (_drop_highlighted_copies, _drop_rolled_lines):
         reading.skipped["repeats"] += drop_repeats([cue for cue in cues if cue.lines])
+    _tag_meet_names([cue for cue in cues if cue.lines])
     reading.turns = _turns(cues)
     return reading
 
@@ -85,6 +92,8 @@ def _read_cues(
             is_text = not (_NOT_A_CUE.match(block[0]) and at > above + 1)
             if cue and number == 0 and is_text:
                 cue.lines = block
+            elif cue and _MEET_NAME.fullmatch(block[0]):
+                cue.lines += block
             elif not is_text or titles.is_footer(block[0]):
                 reading.skipped["headers"] += 1
             elif cue or block[0].isdigit() or (webvtt and number and not titles.is_field(block[0])):
@@ -131,6 +140,21 @@ def _take_name_lines(cues: list[_Cue]) -> None:
             line = cue.lines[0] if cue.lines else ""
             if counts[line] > 1 or (counts[line] and names.could_be_name(line)):
                 cue.speaker = cue.lines.pop(0)
+
+
+def _tag_meet_names(cues: list[_Cue]) -> None:
+    """Google Meet puts a `(Name)` line over the words. Other captions put only a few notes so."""
+    heads = [_MEET_NAME.fullmatch(cue.lines[0]) for cue in cues if len(cue.lines) > 1]
+    if 2 * sum(not is_sound(head[1]) for head in heads if head) <= len(cues):
+        return
+    speaker = None
+    for cue in cues:
+        for at, line in enumerate(cue.lines):
+            if (name := _MEET_NAME.fullmatch(line)) and not is_sound(name[1]):
+                speaker = name[1] or None
+                cue.lines[at] = f"<v {html.escape(name[1])}>"
+            if at == 0:
+                cue.speaker = speaker
 
 
 def _drop_highlighted_copies(cues: list[_Cue]) -> int:

@@ -25,7 +25,8 @@ from mctn.transcripts.records import (
 from mctn.transcripts.turn import Reading
 
 KINDS = {
-    **dict.fromkeys([".vtt", ".srt", "text/vtt", "text/srt", "application/x-subrip"], "captions"),
+    **dict.fromkeys([".vtt", ".srt", ".sbv"], "captions"),
+    **dict.fromkeys(["text/vtt", "text/srt", "application/x-subrip"], "captions"),
     **dict.fromkeys([".csv", ".tsv", "text/csv", "text/tab-separated-values"], "table"),
     **dict.fromkeys([".jsonl", ".ndjson", "application/jsonl", "application/x-ndjson"], "jsonl"),
     **dict.fromkeys([".json", "application/json"], "json"),
