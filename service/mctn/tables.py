@@ -50,8 +50,13 @@ class _Header:
     separator: str
     cells: list[str]
     last_line: int
-    # Which reading of the file to believe: a known name counts most, then even rows.
-    merit: tuple[bool, bool, float, int]
+    has_known_name: bool
+    # The part of the sampled rows that are as wide as it is.
+    evenness: float
+
+    def merit(self) -> tuple[bool, bool, float, int]:
+        """Which separator's reading of the file to believe."""
+        return self.has_known_name, len(self.cells) > 1, self.evenness, len(self.cells)
 
 
 class Table:
@@ -68,11 +73,11 @@ class Table:
         headers = [found for mark in separators if (found := _find_header(sample, mark, known))]
         if not headers:
             raise InputError("empty_input", "The table is empty.")
-        header = max(headers, key=lambda header: header.merit)
+        header = max(headers, key=_Header.merit)
         self._header_line = header.last_line
         self._spaced = len(header.cells) > 1 and all(c[:1] == " " for c in header.cells[1:])
         self.separator = header.separator
-        self.is_even = header.merit[2] > 0.5
+        self.is_even = header.evenness > 0.5
         self.columns = header.cells
         if self._spaced:
             line = sample[header.last_line - 1]
@@ -197,6 +202,4 @@ def _find_header(sample: list[str], separator: str, known: set[str]) -> _Header 
         cells, _, line = max(named, key=lambda row: row[1])
     else:
         cells, _, line = next((row for row in top if 2 * row[1] > width), top[0])
-    several = len(cells) > 1
-    merit = (bool(named), several, widths[len(cells)] / len(rows), len(cells))
-    return _Header(separator, cells, line, merit)
+    return _Header(separator, cells, line, bool(named), widths[len(cells)] / len(rows))

@@ -226,9 +226,10 @@ def test_tracked_changes_read_as_accepted(said):
         (lambda: archive('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'), "broken_file"),
         (lambda: archive("<a>"), "broken_file"),
         (lambda: archive("<a/>")[:40], "broken_file"),
+        (lambda: b"\xd0\xcf\x11\xe0 a document with a password", "broken_file"),
     ],
 )
 def test_bad_documents(make, code):
     with pytest.raises(InputError) as caught:
-        read_transcript(make())
+        read_transcript(make(), filename="call.docx")
     assert caught.value.code == code

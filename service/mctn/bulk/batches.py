@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import IO
 
-from mctn.bulk.reports import Report
+from mctn.bulk.reports import Report, Result
 from mctn.bulk.rows import RowWriter
 from mctn.bulk.sources import Source
 from mctn.errors import InputError
 from mctn.model import Model
 from mctn.prediction import Prediction
-from mctn.transcripts import Transcript, TranscriptResult, summarise
+from mctn.transcripts import Transcript, summarise
 from mctn.transcripts.calls import Call, CallTable, calls_in, fail, read_cell
 from mctn.transcripts.cells import as_text
 from mctn.transcripts.formats import kind_of, open_file
@@ -102,8 +102,9 @@ def row_batches(table: CallTable, writer: RowWriter, file: IO[bytes]) -> Iterato
     rows: list[Row] = []
     texts: list[str] = []
     size = 0
+    text_of = table.call_text if table.calls_in_cells else table.text
     for row in table.records.rows():
-        text = table.call_text(row[1]) if table.calls_in_cells else table.text(row[1])
+        text = text_of(row[1])
         if not isinstance(text, str) and (text := as_text(text)) is None:
             text, row = "", (*row[:2], InputError("invalid_text", "The text is a list or object."))
         rows.append(row)
@@ -154,7 +155,7 @@ def read_calls(
         yield Call(None, partial(fail, InputError("unreadable_file", f"{error.strerror}."))), 0
 
 
-def _reason_to_skip(source: Source, result: TranscriptResult | InputError) -> str | None:
+def _reason_to_skip(source: Source, result: Result) -> str | None:
     """Folders also hold settings, lists and notes. A .vtt or .docx, though, should be a call."""
     if not source.found:
         return None
@@ -165,7 +166,7 @@ def _reason_to_skip(source: Source, result: TranscriptResult | InputError) -> st
     return "Markdown with no speakers." if notes else None
 
 
-def _score_calls(calls: Sequence[Call], model: Model) -> list[TranscriptResult | InputError]:
+def _score_calls(calls: Sequence[Call], model: Model) -> list[Result]:
     """Short calls share the graph's batches, and nothing else."""
     read: list[Transcript | InputError] = []
     for call in calls:
@@ -175,7 +176,7 @@ def _score_calls(calls: Sequence[Call], model: Model) -> list[TranscriptResult |
             read.append(error)
     texts = [s.text for item in read if isinstance(item, Transcript) for s in item.segments]
     predictions = iter(model.predict(texts))
-    results: list[TranscriptResult | InputError] = []
+    results: list[Result] = []
     for item in read:
         try:
             if isinstance(item, InputError):
@@ -186,7 +187,7 @@ def _score_calls(calls: Sequence[Call], model: Model) -> list[TranscriptResult |
     return results
 
 
-def _verdict(result: TranscriptResult | InputError) -> Prediction:
+def _verdict(result: Result) -> Prediction:
     if isinstance(result, InputError):
         return Prediction(None, None, None, result)
     return Prediction(result.score, result.label, result.probabilities)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from mctn.answers import item_answer
 from mctn.bulk import terminal
@@ -24,14 +24,14 @@ class CsvRows:
         self.head = csv_text([as_text_cells([*columns, *added])], separator)
 
     def rows(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str:
-        cells = (
-            row if isinstance(row, list) else [cell_of(row.get(key)) for key in self._columns]
-            for _, row, _ in rows
-        )
-        pairs = zip(cells, predictions, strict=True)
-        return csv_text(
-            [as_text_cells(row) + verdict_cells(p) for row, p in pairs], self._separator
-        )
+        lines = [
+            as_text_cells(row if isinstance(row, list) else self._cells(row)) + verdict_cells(p)
+            for (_, row, _), p in zip(rows, predictions, strict=True)
+        ]
+        return csv_text(lines, self._separator)
+
+    def _cells(self, record: dict[str, Any]) -> list[str]:
+        return [cell_of(record.get(key)) for key in self._columns]
 
 
 class JsonRows:

@@ -61,13 +61,16 @@ def _score(
             tally = _run(plan, output, sum(source.size for source in sources), choice, workers)
     except BaseException as error:
         # Keep the work for the next run, unless that could get no further.
-        if output:
-            resumable = output.batches and not isinstance(error, InputError)
-            output.close() if resumable else output.discard()
+        if output and output.batches and not isinstance(error, InputError):
+            output.close()
+        elif output:
+            output.discard()
         raise
     nothing = plan.unit == "call" and not tally.scored
-    if output:
-        output.discard() if nothing else output.finish(plan.tail)
+    if output and nothing:
+        output.discard()
+    elif output:
+        output.finish(plan.tail)
     if output or len(sources) != 1 or sources[0].found:
         _note(_summary(tally, plan.unit, None if nothing else request.output))
     return int(nothing or bool(tally.failed))

@@ -11,6 +11,7 @@ from mctn.prediction import LABELS, Prediction
 
 VERDICT_COLUMNS = ("score", "label", *(f"p_{label}" for label in LABELS))
 
+# Looking at the first character spares most cells the patterns.
 _FIRST = frozenset("=+-@\t\r\n ")
 _FORMULA = re.compile(r"[=+\-@\t\r]|\s+=")
 _NUMBER = re.compile(r"[-+](?:\d+(?:[.,]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?%?")

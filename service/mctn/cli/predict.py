@@ -19,7 +19,6 @@ _COLUMNS = {
     "end": "the end time",
     "call": "the call's id",
 }
-_FILE_ENDINGS = (".vtt", ".srt", ".txt", ".docx", ".csv", ".tsv", ".json", ".jsonl")
 
 
 def add_commands(commands: Any) -> None:
@@ -54,7 +53,7 @@ def _predict(parser: argparse.ArgumentParser, options: argparse.Namespace) -> in
     if options.workers < 1:
         parser.error("--workers must be 1 or more")
     for text in options.texts:
-        if text.lower().endswith(_FILE_ENDINGS) and os.access(text, os.F_OK):
+        if _names_a_file(text):
             parser.error(f"{text!r} is a file: use --file to score what is in it")
     try:
         if options.file or options.output or options.by:
@@ -64,6 +63,14 @@ def _predict(parser: argparse.ArgumentParser, options: argparse.Namespace) -> in
         # A reader such as `head` has all that it wants. Python would complain again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+
+
+def _names_a_file(text: str) -> bool:
+    if not os.access(text, os.F_OK):
+        return False
+    from mctn.transcripts.formats import kind_of
+
+    return kind_of(text) is not None
 
 
 def _score_texts(options: argparse.Namespace) -> int:

@@ -2,18 +2,16 @@
 
 import argparse
 import os
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mctn.cli.training import with_train_extra
+from mctn.cli.training import add_command
 from mctn.errors import MctnError
 
 
 def add_commands(commands: Any) -> None:
     summary = "rerun a paper's tables and figures, or one of its recipes"
-    reproduce = commands.add_parser("reproduce", help=summary, description=summary)
-    reproduce.set_defaults(run=partial(with_train_extra, _reproduce))
+    reproduce = add_command(commands, "reproduce", _reproduce, summary)
     reproduce.add_argument(
         "paper", metavar="PAPER", help="mctn, transmodality, or a paper recipe's name or TOML file"
     )
@@ -32,9 +30,7 @@ def add_commands(commands: Any) -> None:
     )
     reproduce.add_argument("--quick", action="store_true", help="only check that it all runs")
 
-    summary = "fetch the public corpora and GloVe"
-    download = commands.add_parser("download", help=summary, description=summary)
-    download.set_defaults(run=partial(with_train_extra, _download))
+    download = add_command(commands, "download", _download, "fetch the public corpora and GloVe")
     download.add_argument("corpora", nargs="*", metavar="CORPUS", help="only these (default: all)")
     download.add_argument("--data", type=Path, required=True, help="the folder to fill")
     download.add_argument(

@@ -1,6 +1,7 @@
-"""The commands that need the `train` extra. Only they import it, and only when run."""
+"""`mctn train`, `export` and `evaluate`. They import the training package only when run."""
 
 import argparse
+import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from mctn.errors import MctnError
 
 
 def add_commands(commands: Any) -> None:
-    train = _add(commands, "train", _train, "train a model from a recipe, or resume its run")
+    train = add_command(commands, "train", _train, "train a model from a recipe, or resume its run")
     train.add_argument("recipe", metavar="RECIPE", help="a TOML file, or a packaged recipe's name")
     train.add_argument("--data", type=Path, required=True, help="the corpora, or a labelled table")
     train.add_argument("--out", type=Path, required=True, metavar="RUN")
@@ -26,14 +27,16 @@ def add_commands(commands: Any) -> None:
         help="where to find a teacher that the recipe names",
     )
 
-    export = _add(commands, "export", _export, "write a bundle from a run or a shipped model")
+    export = add_command(
+        commands, "export", _export, "write a bundle from a run or a shipped model"
+    )
     export.add_argument("source", metavar="RUN", help="a finished run, or `large`")
     export.add_argument("--out", type=Path, required=True, metavar="BUNDLE")
     export.add_argument(
         "--adapter", action="store_true", help="write only the adapter, to be merged by its user"
     )
 
-    evaluate = _add(commands, "evaluate", _evaluate, "score a model on a labelled table")
+    evaluate = add_command(commands, "evaluate", _evaluate, "score a model on a labelled table")
     evaluate.add_argument("model", metavar="NAME_OR_DIR")
     evaluate.add_argument("--file", type=Path, required=True, metavar="LABELLED")
     evaluate.add_argument(
@@ -45,15 +48,16 @@ def add_commands(commands: Any) -> None:
     evaluate.add_argument("--json", action="store_true")
 
 
-def _add(
+def add_command(
     commands: Any, name: str, run: Callable[[argparse.Namespace], None], summary: str
 ) -> argparse.ArgumentParser:
+    """A command that says how to install the `train` extra, if that is missing."""
     parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
-    parser.set_defaults(run=partial(with_train_extra, run))
+    parser.set_defaults(run=partial(_with_train_extra, run))
     return parser
 
 
-def with_train_extra(
+def _with_train_extra(
     run: Callable[[argparse.Namespace], None], options: argparse.Namespace
 ) -> None:
     try:
@@ -83,8 +87,6 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    import json
-
     from mctn.cpus import available_cpus
     from mctn.model import load
     from mctn_training.evaluate import evaluate_file

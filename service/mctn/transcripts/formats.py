@@ -53,15 +53,13 @@ def open_file(
 ) -> Iterator[Reading | Records]:
     """One call's turns, or a table to stream. `names` are columns that the user has named."""
     file.seek(0)
-    if file.read(4) == b"PK\x03\x04":
+    if file.read(4) == b"PK\x03\x04" or kind == "docx":
         from mctn.transcripts.docx import docx_text
 
         content = open_contents(docx_text(file), names=names)
         if isinstance(content, Reading):
             content.format = "docx"
         yield content
-    elif kind == "docx":
-        raise InputError("broken_file", "The .docx file is damaged or has a password.")
     else:
         with open_text(file) as text:
             yield _read(text, kind, tuple(names), tables=True)

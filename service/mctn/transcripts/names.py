@@ -93,7 +93,8 @@ def could_be_name(name: str) -> bool:
         return False
     if len(words) == 1 or words[-1].isdigit():
         phone = sum(map(str.isdigit, name)) > 6 and not any(map(str.isalpha, name))
-        return phone or (any(map(str.isalpha, name)) and not {words[0]} & (_NOT_NAMES | _SPOKEN))
+        usual_word = words[0] in _NOT_NAMES or words[0] in _SPOKEN
+        return phone or (any(map(str.isalpha, name)) and not usual_word)
     owned = words[0].endswith("'s")
     if is_written_as_name(name):
         label = words[-1] in (_NOT_NAMES if words[0] in _NOT_NAMES else _LABELS)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import IO, Any
 
 from mctn.errors import InputError
@@ -29,7 +30,7 @@ class Records:
         if column is None:
             return lambda _: None
         if self.format in ("csv", "tsv"):
-            return lambda cells: cells[column]
+            return itemgetter(column)
         key = self.columns[column]
         return lambda record: record.get(key)
 
