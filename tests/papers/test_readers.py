@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from mctn_training.corpora import hdf5, pickles, utterances
+from mctn_training.corpora.own import read_labelled
 from mctn_training.corpora.unpickler import read_pickle
 from mctn_training.errors import TrainingError
 from mctn_training.papers.texts import word_vectors
@@ -161,6 +162,13 @@ def test_the_official_glove_archive_gives_one_step_a_word(tmp_path):
         archive.writestr("glove.840B.300d.txt", "".join(lines))
     said, empty = word_vectors(["IS isn't zzz ?", ""], tmp_path / "glove.840B.300d*")
     assert (said[:, 0].tolist(), empty.shape) == ([1, 2, 0, 0], (1, 300))
+
+
+def test_an_empty_npy_file_is_reported_by_its_line(tmp_path):
+    (tmp_path / "a.npy").touch()
+    (tmp_path / "mine.csv").write_text("text,label,audio\nfine,positive,a.npy\n")
+    with pytest.raises(TrainingError, match="line 2: the audio cell"):
+        read_labelled(tmp_path / "mine.csv")
 
 
 def test_the_real_corpora_have_their_published_sizes(data):

@@ -16,6 +16,7 @@ from mctn_training.rows import CLASSES, Features, Row, Split, hold_out
 
 _LABEL_COLUMNS = ("label", "gold_label", "sentiment", "class", "polarity")
 _STAR_COLUMNS = ("stars", "rating")
+_SCORE_PER_STAR = 1.25  # So that one and five stars match the extremes of SST.
 _SPLIT_COLUMNS = ("split", "mode", "fold")
 _CLASS_NAMES = CLASSES | {name[:3]: index for name, index in CLASSES.items()}
 _SPLITS: dict[str, Split] = {
@@ -112,7 +113,7 @@ def _stars_as_scores(table: _Table) -> list[str]:
     for index, count in enumerate(stars):
         if not 1 <= count <= 5:
             raise table.fault(index, "stars must be a number from 1 to 5")
-    return [str((count - 3) * 1.25) for count in stars]
+    return [str((count - 3) * _SCORE_PER_STAR) for count in stars]
 
 
 def _vectors(table: _Table, modality: str) -> Iterator[tuple[int, Features]]:
@@ -133,7 +134,7 @@ def _vectors(table: _Table, modality: str) -> Iterator[tuple[int, Features]]:
             vectors = np.atleast_2d(np.asarray(values, np.float32))
             if vectors.ndim != 2 or not vectors.size:
                 raise ValueError
-        except (OSError, ValueError, TypeError):
+        except (OSError, EOFError, ValueError, TypeError):
             forms = "numbers, a list of steps, or the path of an .npy file"
             raise table.fault(index, f"the {modality} cell must hold {forms}") from None
         yield index, vectors
