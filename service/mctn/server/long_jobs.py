@@ -59,6 +59,7 @@ class LongJobs:
         encoded: list[Encoded] = []
         for span in _slices(tokens, _ENCODING_SLICE_TOKENS):
             work = partial(runner.encode, inputs[span], span.start)
+            # A large item ends its slice, so only the last can make the step heavy.
             encoded += await self.step(exchange, work, size=len(inputs[span.stop - 1]))
         return encoded
 

@@ -17,7 +17,8 @@ Kind = Literal["text", "glove"]
 
 _CHARACTERS_PER_TOKEN = 5
 _TOKENS_PER_ITEM = 3
-_MEMORY = 0.9
+# How much the earlier runs still count in the measure of speed, after each new one.
+_PAST_WEIGHT = 0.9
 _WARM_UP = "the first part of the call went well enough but then nobody could answer my question"
 
 
@@ -60,8 +61,8 @@ class Runner:
         tokens = sum(map(len, pieces))
         # One pause of the whole process must not make the next requests look like an overload.
         believed = min(seconds, 4 * tokens * self.seconds_per_token)
-        self._seconds = _MEMORY * self._seconds + believed
-        self._tokens = _MEMORY * self._tokens + tokens
+        self._seconds = _PAST_WEIGHT * self._seconds + believed
+        self._tokens = _PAST_WEIGHT * self._tokens + tokens
         self.seconds_per_token = self._seconds / self._tokens
         self._metrics.count_batch(self.model.name, len(pieces), seconds)
         return scores, seconds

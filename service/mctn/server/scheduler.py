@@ -35,9 +35,9 @@ class Scheduler:
     def __init__(self, catalogue: Catalogue, settings: Settings, metrics: Metrics) -> None:
         self.settings = settings
         self._metrics = metrics
-        threads = max(1, available_cpus() // settings.workers)
+        own_cpus = max(1, available_cpus() // settings.workers)
         on_cuda = any(model.device == "cuda" for model in catalogue.models.values())
-        self._threads = settings.threads or (_CUDA_THREADS if on_cuda else threads)
+        self._threads = settings.threads or (_CUDA_THREADS if on_cuda else own_cpus)
         self._long = LongJobs(self._threads, settings.max_long_queue_seconds)
         # Short requests have threads of their own, so they never wait for a long job's slice.
         pool = ThreadPoolExecutor(self._threads, "short")

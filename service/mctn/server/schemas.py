@@ -4,6 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from mctn.runtime import Device
+from mctn.server.runner import Kind
+
 
 class Cause(BaseModel):
     code: str = Field(description="A stable name for the kind of failure.")
@@ -21,9 +24,9 @@ class Health(BaseModel):
 class ModelSummary(BaseModel):
     name: str
     version: str = Field(description="Changes when the weights do.")
-    device: Literal["cpu", "cuda"]
-    inputs: list[Literal["text", "glove"]]
-    default_for: list[Literal["text", "glove"]]
+    device: Device
+    inputs: list[Kind]
+    default_for: list[Kind]
     scores: dict[str, float] = Field(description="As measured when the model was exported.")
 
 

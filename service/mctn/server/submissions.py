@@ -1,5 +1,6 @@
 """What a POST /predict asks for, whichever form its body takes."""
 
+import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +22,7 @@ TRANSCRIPT_TYPES = (
     *("text/plain", "text/vtt", "application/x-subrip", "text/csv", "text/tab-separated-values"),
     *("application/x-ndjson", DOCX, "application/octet-stream"),
 )
-_OTHER_SPELLINGS = ("csv", "srt", "jsonl", "jsonlines", "x-jsonlines", "ndjson", "vnd.ms-excel")
+_TEXT_SUBTYPES = ("csv", "srt", "jsonl", "jsonlines", "x-jsonlines", "ndjson", "vnd.ms-excel")
 # What a client sends when nobody chose a type. `curl -d @file` strips line ends: never a file.
 _UNTYPED = ("", "application/x-www-form-urlencoded")
 _FILE_HINT = " To send a transcript file, use `curl -F file=@call.vtt`."
@@ -44,7 +45,7 @@ class TranscriptSource:
 Submission = Items | TranscriptSource
 
 
-class _Export(msgspec.Struct):
+class _RecogniserJson(msgspec.Struct):
     """The top-level fields that mark a speech recogniser's JSON."""
 
     segments: msgspec.Raw = msgspec.Raw()
@@ -64,14 +65,14 @@ def read_submission(content_type: bytes, options: dict[str, str], body: Body) ->
         try:
             return _read_json(body, options)
         except Refusal as refusal:
-            if refusal.status == 422 and _is_export(body):
+            if refusal.status == 422 and _is_transcript(body):
                 return TranscriptSource(bytes(body), media_type="application/json")
             raise
     if media_type in _UNTYPED:
         try:
             return _read_json(body, options)
         except Refusal as refusal:
-            if refusal.status == 400 or (refusal.status == 422 and _is_export(body)):
+            if refusal.status == 400 or (refusal.status == 422 and _is_transcript(body)):
                 refusal.message += _FILE_HINT
             raise
     if media_type == "application/x-npy":
@@ -83,10 +84,10 @@ def read_submission(content_type: bytes, options: dict[str, str], body: Body) ->
         try:
             return _read_json(body, options)
         except Refusal as refusal:
-            if refusal.code == "invalid_request" and not _is_export(body):
+            if refusal.code == "invalid_request" and not _is_transcript(body):
                 raise
     family, _, subtype = media_type.partition("/")
-    if family == "text" or media_type in TRANSCRIPT_TYPES or subtype in _OTHER_SPELLINGS:
+    if family == "text" or media_type in TRANSCRIPT_TYPES or subtype in _TEXT_SUBTYPES:
         return _read_file(bytes(body), None, media_type)
     message = "Send application/json, application/x-npy, or a transcript with its media type."
     raise Refusal(415, "unsupported_media_type", message + _FILE_HINT)
@@ -123,15 +124,15 @@ def _read_json(body: Body, options: dict[str, str]) -> Submission:
     return Items("glove", [fields.glove], alone=True)
 
 
-def _is_export(body: Body) -> bool:
+def _is_transcript(body: Body) -> bool:
     """Whether JSON is a transcript file: a recogniser's output, or a list of turns."""
     # Whisper and WhisperX write Python's NaN, which is not JSON.
-    strict = body.lstrip(b"\xef\xbb\xbf").replace(b": NaN", b": 0")
+    strict = body.lstrip(codecs.BOM_UTF8).replace(b": NaN", b": 0")
     try:
-        content = msgspec.json.decode(strict, type=_Export | list[_Export])
+        content = msgspec.json.decode(strict, type=_RecogniserJson | list[_RecogniserJson])
     except (msgspec.DecodeError, ValueError, RecursionError):
         return False
-    return any(msgspec.structs.astuple(content)) if isinstance(content, _Export) else bool(content)
+    return bool(content) if isinstance(content, list) else any(msgspec.structs.astuple(content))
 
 
 def _read_form(body: Body, content_type: bytes, options: dict[str, str]) -> Submission:

@@ -25,7 +25,7 @@ Intervals = NDArray[np.float64]
 def mfn(folder: Path) -> Iterator[Segment]:
     """Whichever splits are there. The files name no videos, so each row counts as one."""
     present = [split for split in _SPLITS.values() if (folder / f"y_{split}.h5").exists()]
-    for split in present or ["train"]:
+    for split in present or ["train"]:  # With none, the error names a file to look for.
         names = f"y_{split}", f"text_{split}_emb", f"audio_{split}", f"video_{split}"
         rows = zip(*(_array(folder / f"{name}.h5") for name in names), strict=True)
         for number, (truth, text, audio, video) in enumerate(rows):
@@ -65,7 +65,7 @@ def csd(folder: Path, files: Mapping[str, str]) -> Iterator[Segment]:
                     raise TrainingError(f"{files[name]} lacks the labelled video {video}.")
             frames = {name: _in_order(track[video]) for name, track in tracks.items()}
             for score, text, steps in _utterances(labels[video], words[video]):
-                features = {name: average(*frames[name], steps) for name in frames}
+                features = {name: _word_means(*frames[name], steps) for name in frames}
                 split = splits.get(video, "train")
                 yield Segment(text, split, score=score, features=features, video=video)
 
@@ -88,7 +88,7 @@ def _in_order(track: Any) -> tuple[Any, Intervals]:
     return track["features"][()][order], intervals[order]
 
 
-def average(frames: Features, times: Intervals, words: Intervals) -> Features:
+def _word_means(frames: Features, times: Intervals, words: Intervals) -> Features:
     """Per word, the mean of the finite values in the frames that overlap it, or else NaN."""
     firsts = np.searchsorted(times[:, 1], words[:, 0], side="right")
     lasts = np.searchsorted(times[:, 0], words[:, 1], side="left")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -19,7 +19,7 @@ _SEGMENT_ID = re.compile(r"(.+)(?:\$_\$|\[)(\d+)\]?")
 def mmsa(path: Path) -> Iterator[Segment]:
     """Aligned or unaligned."""
     content = read_pickle(path)
-    for split in _MISA_FILES:
+    for split in get_args(Split):
         fold = content[split]
         for row in sorted(range(len(fold["id"])), key=lambda row: _place(fold["id"][row])):
             yield Segment(
