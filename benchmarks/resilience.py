@@ -122,7 +122,6 @@ async def watching_memory(server, load):
 @contextmanager
 def haproxy(backends):
     port = free_port()
-
     with tempfile.NamedTemporaryFile("w") as configuration:
         configuration.write(HAPROXY.format(port=port, backends=backends))
         configuration.flush()

@@ -9,11 +9,11 @@ import textwrap
 import time
 from collections import Counter
 from dataclasses import dataclass
-from importlib.resources import files
 
 import httptools
 
 import mctn
+from mctn_training.corpora.written import written
 
 TIMEOUT_SECONDS = 60
 # Past this many open requests the generator waits, and the rate that it reports falls short.
@@ -32,10 +32,8 @@ def make_requests(model_name, *, mixed=False, characters=0):
 
     A text is a sentence, or else as many words of several as fit in `characters`.
     """
-    tables = sorted((files("mctn_training") / "written").glob("*.tsv"))
-    lines = [line for table in tables for line in table.read_text("utf-8").splitlines()[1:]]
     chance = random.Random(0)
-    texts = [line.split("\t")[1] for line in chance.sample(lines, 500)]
+    texts = chance.sample([row.text for row in written()], 500)
     if characters:
         texts = [textwrap.shorten(" ".join(chance.sample(texts, 30)), characters) for _ in texts]
     predictions = mctn.load(model_name, device="cpu").predict(texts)
