@@ -50,6 +50,7 @@ def read(text):
         ("um it was, uh, (umm) fine", "it was fine"),
         ("Ummm... uh", "um"),
         ("I mean, it was, you know, it was fine", "it was fine"),
+        ("Was I mean to her?", "was i mean to her"),
         ("You know?", "you know"),
         ("you know your stuff, I mean it", "you know your stuff i mean it"),
         ("I I think it was it was fine", "i think it was fine"),

@@ -11,7 +11,6 @@ from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from operator import eq
-from sys import intern
 
 from mctn.emoji import spell_out
 from mctn.memo import Memo
@@ -21,7 +20,7 @@ FILLERS = frozenset(["um", "umm", "uhm", "uh", "uhh", "er", "erm", "ah", "hm", "
 PIECE_WORDS = 64
 
 _STOCK_PHRASE = re.compile(  # "You know your stuff" and "I mean it" say something.
-    r"(?<!\S)(?:you know(?! (?:your|nothing|best|better)\b)|i mean(?! it$))(?!\S)"
+    r"(?<!\S)(?:you know(?! (?:your|nothing|best|better)\b)|i mean(?! it$| to\b))(?!\S)"
 )
 _SHORTEST_PIECE = 6
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
@@ -64,10 +63,10 @@ class Normaliser:
         return [words[span] for span in spans(len(words), list(accumulate(map(len, sentences))))]
 
     def _read(self, chunk: str) -> tuple[str, ...]:
-        """The words in one run of characters without spaces, interned for quick look-ups."""
+        """The words in one run of characters without spaces."""
         chunk = chunk.lower()
         if plain := _PLAIN.fullmatch(chunk):
-            return (intern(respell(plain[1], self.ranks)),)
+            return (respell(plain[1], self.ranks),)
         chunk = _ENTITY.sub(lambda entity: html.unescape(entity[0]), chunk)
         chunk = chunk.translate(_APOSTROPHES)
         if not chunk.isascii():  # Letter by letter: on a run of accents, NFKD is quadratic.
@@ -75,7 +74,7 @@ class Normaliser:
         chunk = _DECIMALS.sub("", _MARKUP.sub(" ", _ACCENT.sub("", chunk).lower()))
         chunk = spell_out(_MENTION.sub("someone", _ADDRESS.sub(" link", chunk)))
         chunk = _RATING.sub(r"\1 out of \2", chunk).replace("&", " and ")
-        return tuple(intern(respell(word, self.ranks)) for word in _WORD.findall(chunk))
+        return tuple(respell(word, self.ranks) for word in _WORD.findall(chunk))
 
 
 def _said_once(words: list[str]) -> list[str]:

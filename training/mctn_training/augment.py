@@ -30,11 +30,11 @@ def _split_contractions(words: list[str], _: random.Random) -> list[str]:
 
 def _hedge(words: list[str], rng: random.Random) -> list[str]:
     at = rng.randrange(len(words))
-    return [*words[:at], rng.choice(_HEDGES), *words[at:]]
+    return [*words[:at], *rng.choice(_HEDGES).split(), *words[at:]]
 
 
 def _open(words: list[str], rng: random.Random) -> list[str]:
-    return [rng.choice(_OPENERS), *words]
+    return [*rng.choice(_OPENERS).split(), *words]
 
 
 def _mistype(words: list[str], rng: random.Random) -> list[str]:

@@ -39,8 +39,6 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
     start = origin.complete()
     normaliser, tokenizer = start.text_readers()
     mixture = Mixture(recipe, data, normaliser, partial(_teach, tuple(teachers), run.parent))
-    with replacing(run / RUN_RECIPE) as temporary:
-        temporary.write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
     scales = standardisers([row for pool in mixture.pools for row in pool], recipe.targets)
     translators = None
     scorer = start.scorer()
@@ -54,6 +52,8 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
         sample = [collate.ids(row.text) for row in mixture.epoch(0)[:_PRUNING_ROWS]]
         groups = ([sample[index] for index in batch] for batch in by_length(sample, 64))
         prune(scorer, map(collate.pad, groups), recipe.prune)
+    with replacing(run / RUN_RECIPE) as temporary:
+        temporary.write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
 
     @lru_cache(maxsize=1)
     def epochs(number: int) -> Epoch:
