@@ -5,7 +5,11 @@ from pathlib import Path
 import pytest
 
 import mctn
+from mctn_training.corpora.own import read_labelled
+from mctn_training.corpora.written import written
 from mctn_training.evaluate import evaluate_file
+
+PHRASES = Path(__file__).with_name("phrases.csv")
 
 
 def test_base_is_the_default():
@@ -22,5 +26,12 @@ def test_fast_beats_the_paper_on_mosis_test_fold(fast, data):
 
 @pytest.mark.parametrize("name", ["fast", "base"])
 def test_sentences_that_other_tools_misjudge(name, request):
-    figures = evaluate_file(request.getfixturevalue(name), Path(__file__).with_name("phrases.csv"))
+    figures = evaluate_file(request.getfixturevalue(name), PHRASES)
     assert figures["acc3"] >= {"fast": 0.8, "base": 0.9}[name]
+
+
+def test_those_sentences_are_not_among_the_written_ones(fast):
+    def said(rows):
+        return {tuple(fast.normaliser.words(row.text)) for row in rows}
+
+    assert not said(read_labelled(PHRASES)) & said(written())

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from mctn.server.schemas import Cause
+
 Label = Literal["negative", "neutral", "positive"]
 
 
@@ -20,16 +22,11 @@ class ByLabel(BaseModel):
     positive: float
 
 
-class SegmentError(BaseModel):
-    code: str
-    message: str
-
-
 class Segment(Turn):
     score: float | None
     label: Label | None
     probabilities: ByLabel | None
-    error: SegmentError | None = Field(None, description="Only on a segment with no score.")
+    error: Cause | None = Field(None, description="Only on a segment with no score.")
 
 
 class Moment(BaseModel):
