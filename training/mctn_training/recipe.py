@@ -66,7 +66,6 @@ class Recipe(Settings):
     name: str = Field(pattern=r"^[A-Za-z0-9][\w.-]*$")
     seed: int = 0
     start: str | None = None
-    prune: PositiveInt | None = None
     glove: str = "glove/glove.840B.300d*"
     targets: tuple[str, str] = ("video", "audio")
     augment: bool = True

@@ -22,13 +22,11 @@ from mctn_training.metrics import correlation
 from mctn_training.mixture import Mixture
 from mctn_training.networks.mctn import Scorer, Translators
 from mctn_training.networks.objective import Objective
-from mctn_training.pruning import prune
 from mctn_training.recipe import Recipe
 from mctn_training.rows import Row
 from mctn_training.teacher import teacher_scores
 
 _TRANSLATION_LOSSES = ("translation", "cycle", "second_translation")
-_PRUNING_ROWS = 2000
 
 
 def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) -> Artefact:
@@ -48,10 +46,6 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
     collate = Collator(normaliser, tokenizer, scales, training_device())
     objective = Objective(scorer, translators, [corpus.weight for corpus in recipe.corpus])
     objective.to(collate.device)
-    if recipe.prune:
-        sample = [collate.ids(row.text) for row in mixture.epoch(0)[:_PRUNING_ROWS]]
-        groups = ([sample[index] for index in batch] for batch in by_length(sample, 64))
-        prune(scorer, map(collate.pad, groups), recipe.prune)
     with replacing(run / RUN_RECIPE) as temporary:
         temporary.write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
 
