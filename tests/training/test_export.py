@@ -99,5 +99,13 @@ def test_rounding_keeps_a_change_smaller_than_one_step():
     torch.manual_seed(0)
     shipped = dequantise(quantise({"w": torch.randn(200, 200)}))["w"]
     change = 0.002 * torch.randn(200, 200).sign()
-    kept = dequantise(quantise({"w": shipped + change}, dither=True))["w"] - shipped
+    kept = dequantise(quantise({"w": shipped + change}))["w"] - shipped
     assert (kept * change).sum() / change.square().sum() == pytest.approx(1, abs=0.1)
+
+
+def test_weights_that_were_never_rounded_go_to_the_nearest_step():
+    torch.manual_seed(0)
+    weight = torch.randn(200, 200)
+    stored = quantise({"w": weight})
+    steps_off = (dequantise(stored)["w"] - weight).abs() / stored["w.scale"][:, None]
+    assert steps_off.max() <= 0.5001

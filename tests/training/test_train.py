@@ -14,7 +14,7 @@ from mctn_training.loop import fit
 from mctn_training.mixture import Mixture
 from mctn_training.networks.mctn import Translators
 from mctn_training.networks.objective import Objective
-from mctn_training.recipe import Optimisation, read_recipe
+from mctn_training.recipe import RECIPES, Optimisation, read_recipe
 from mctn_training.train import train
 
 
@@ -106,7 +106,16 @@ def test_held_out_sentences_are_not_trained_on_in_any_spelling(tmp_path, tiny_re
     assert [row.text for row in mixture.epoch(0)] == ["fine"]
 
 
-@pytest.mark.parametrize("name", ["fast", "base", "large", "finetune"])
+def test_a_later_stage_goes_on_to_rows_that_the_first_did_not_see(tiny_data, tiny_recipe):
+    def epoch(number, skip):
+        recipe = tiny_recipe(f"corpus = [{{name = 'talk.csv', rows = 20, skip = {skip}}}]")
+        return {row.text for row in Mixture(recipe, tiny_data, Normaliser([]), None).epoch(number)}
+
+    assert epoch(0, skip=20) == epoch(1, skip=0)
+    assert epoch(0, skip=20).isdisjoint(epoch(0, skip=0))
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in RECIPES.glob("*.toml")))
 def test_packaged_recipes_are_valid(name):
     assert read_recipe(name).corpus
 

@@ -32,9 +32,8 @@ class Mixture:
             for row in pool:
                 row.score = row.score and max(-MAX_SCORE, min(MAX_SCORE, row.score * corpus.scale))
             if corpus.teacher:
-                taught = pool[: corpus.taught]
-                scores = teach(corpus.teacher, [row.text for row in taught])
-                for row, score in zip(taught, scores, strict=True):
+                scores = teach(corpus.teacher, [row.text for row in pool])
+                for row, score in zip(pool, scores, strict=True):
                     row.teacher = score
             self.pools.append(pool)
             valid = [row for row in labelled(rows) if row.split == "valid" and self._sentence(row)]
@@ -46,7 +45,8 @@ class Mixture:
         rows = []
         for corpus, pool in zip(self._recipe.corpus, self.pools, strict=True):
             count = corpus.rows or len(pool)
-            rows += [pool[at % len(pool)] for at in range(number * count, (number + 1) * count)]
+            first = corpus.skip + number * count
+            rows += [pool[at % len(pool)] for at in range(first, first + count)]
         random.Random(f"{self._recipe.seed} {number}").shuffle(rows)
         return rows
 

@@ -40,11 +40,11 @@ class CorpusSettings(Settings):
     name: str
     pool: PositiveInt | None = None
     rows: PositiveInt | None = None
+    skip: int = 0
     max_words: PositiveInt | None = None
     weight: float = 1.0
     scale: float = 1.0
     teacher: str | None = None
-    taught: PositiveInt | None = None
     validation: bool = True
 
 

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 
 SCALE = ".scale"
+# Weights that were never rounded lie a quarter of a step from a whole one, on average.
+_CLOSE = 0.24
 
 
 def is_integer_operand(name: str, weight: Tensor) -> bool:
@@ -13,10 +15,10 @@ def is_integer_operand(name: str, weight: Tensor) -> bool:
     return ".transformer.layers." in name and name.endswith(".weight") and weight.ndim == 2
 
 
-def quantise(weights: Mapping[str, Tensor], *, dither: bool = False) -> dict[str, Tensor]:
-    """With `dither`, round up or down at random, and so without bias.
+def quantise(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """Fine-tuning moves rounded weights by less than a step, which plain rounding would undo.
 
-    Fine-tuning moves rounded weights by less than a step, which plain rounding would undo.
+    So a matrix that still lies close to whole steps is rounded up or down at random, without bias.
     """
     generator = torch.Generator().manual_seed(0)
     stored = {}
@@ -29,7 +31,7 @@ def quantise(weights: Mapping[str, Tensor], *, dither: bool = False) -> dict[str
         largest = 64 if is_integer_operand(name, weight) else 127
         scale = weight.abs().amax(dim=1).clamp(min=1e-12) / largest
         steps = weight / scale[:, None]
-        if dither:
+        if (steps - steps.round()).abs().mean() < _CLOSE:
             steps += 0.998 * (torch.rand(steps.shape, generator=generator) - 0.5)
         stored[name] = steps.round().to(torch.int8)
         stored[name + SCALE] = scale

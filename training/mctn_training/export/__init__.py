@@ -24,7 +24,7 @@ def export(source: str | Path, out: Path) -> None:
     with _bundle_folder(out) as folder:
         trained = Artefact.open(source).complete()
         weights = _fold_words(trained, merge_adapters(trained.weights))
-        stored = quantise(weights, dither=trained.recipe.start is not None)
+        stored = quantise(weights)
         replace(trained, weights=stored).write(folder)
         write_graphs(folder, trained.recipe.network)
         check_agreement(folder, trained, replace(trained, weights=dequantise(stored)))
