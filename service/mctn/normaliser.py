@@ -34,6 +34,11 @@ _ADDRESS = re.compile(r"(?:https?://|\bwww\.\w)\S+")
 _MENTION = re.compile(r"(?<!\w)@\w+")
 _DECIMALS = re.compile(r"(?<=\d)\.\d+")  # "1.5 stars" must not end in "5 stars".
 _RATING = re.compile(r"(?<![\d/])(\d{1,2})/(5|10)(?![\d/])")
+_STARRED = re.compile(r"^([1-5])\*(?![\w*])")
+_SO_SO = re.compile(r"\bso-so\b")  # As two words, it would be taken for a stutter.
+_UNDER_THREE = re.compile(
+    r"<3(?= (?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year)s\b)", re.I
+)
 _WORD = re.compile(r"^'(?:s|m|re|ve|ll|d)$|[^\W_]{1,30}(?:'[a-z]{1,5}\b)?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
@@ -45,6 +50,8 @@ class Normaliser:
         self._readings = Memo(self._read)
 
     def words(self, text: str) -> list[str]:
+        if "<3" in text:
+            text = _UNDER_THREE.sub(" under 3", text)
         spoken = self._readings.expand(text.split())
         if not FILLERS.isdisjoint(spoken):
             spoken = [word for word in spoken if word not in FILLERS] or spoken[:1]
@@ -68,7 +75,7 @@ class Normaliser:
         if plain := _PLAIN.fullmatch(chunk):
             return (respell(plain[1], self.ranks),)
         chunk = _ENTITY.sub(lambda entity: html.unescape(entity[0]), chunk)
-        chunk = chunk.translate(_APOSTROPHES)
+        chunk = _SO_SO.sub("mediocre", _STARRED.sub(r"\1 star", chunk)).translate(_APOSTROPHES)
         if not chunk.isascii():  # Letter by letter: on a run of accents, NFKD is quadratic.
             chunk = "".join(unicodedata.normalize("NFKD", letter) for letter in chunk)
         chunk = _DECIMALS.sub("", _MARKUP.sub(" ", _ACCENT.sub("", chunk).lower()))
