@@ -10,7 +10,7 @@ from performance.graph_alone import graph_alone
 
 RATE = "requests/s"
 ROUTES = ("def", "async def")
-_LITSERVE = ("batch 32", "batch 32, fast queue")
+_LITSERVE = ("batch 32", *(f"batch {size}, fast queue" for size in (16, 32, 64)))
 
 
 def throughput(bench):
