@@ -60,7 +60,7 @@ class Bundle:
 
     @property
     def version(self) -> str:
-        """Changes with the weights, or anything else that changes an answer."""
+        """Changes with the weights, or anything else in the bundle that changes an answer."""
         content = {"calibration": self.manifest.calibration, "checksums": self.manifest.checksums}
         return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:12]
 

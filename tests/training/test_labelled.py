@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from mctn.cli import main
 from mctn_training.corpora import PUBLIC, read_corpus
 from mctn_training.corpora.own import read_labelled
 from mctn_training.errors import TrainingError
@@ -36,6 +37,7 @@ def test_tables_as_people_save_them(read, content, encoding):
     ("content", "cause"),
     [
         ("text,label\na,0\nb,1\nc,2\n", "could mean several things"),
+        ("text,label\na,0.1\nb,0.9\n", "could mean several things"),
         ("text,label\na,positive\nb,angry\n", "line 3: the label"),
         ("text,score\na,5\n", "line 2: the score"),
         ("text,score\na,nan\n", "line 2: the score"),
@@ -47,6 +49,29 @@ def test_tables_as_people_save_them(read, content, encoding):
 def test_a_faulty_table_names_the_cause(read, content, cause):
     with pytest.raises(TrainingError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "own", ["label\n{},negative", "sentiment\n{},negative", "score\n{},-1", "stars\n{},1"]
+)
+def test_a_scored_table_keeps_its_own_targets(own, tmp_path):
+    source, scored = tmp_path / "reviews.csv", tmp_path / "scored.csv"
+    source.write_text("text," + own.format("I loved it") + "\n")
+    assert main(["predict", "--model=fast", f"--file={source}", f"--output={scored}"]) == 0
+    assert read_labelled(scored) == read_labelled(source)
+
+
+def test_a_corrected_label_is_not_undone_by_the_models_score(read):
+    [row] = read("text,score,label,p_negative\nsick beat,-2.1,positive,0.9\n")
+    assert (row.label, row.score) == (2, None)
+
+
+def test_a_folders_test_table_is_not_trained_on_and_some_rows_always_validate(tmp_path):
+    for name in ("train", "calls_Test"):
+        lines = (f"{name} {number},positive" for number in range(100))
+        (tmp_path / f"{name}.csv").write_text("\n".join(["text,label", *lines]))
+    found = {(row.text.split()[0], row.split) for row in read_corpus("*.csv", tmp_path)}
+    assert found == {("train", "train"), ("train", "valid"), ("calls_Test", "test")}
 
 
 def test_vectors_come_as_columns_lists_or_files(read, tmp_path):

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from mctn_training.mixture import Mixture
 from mctn_training.networks.mctn import Translators
 from mctn_training.networks.objective import Objective
 from mctn_training.recipe import RECIPES, Optimisation, read_recipe
+from mctn_training.rows import Row
 from mctn_training.train import train
 
 
@@ -92,6 +94,19 @@ def test_a_run_folder_is_never_taken_over(tiny_run, tiny_data, tiny_recipe):
         train(tiny_recipe(), tiny_data, tiny_data)
 
 
+def test_a_run_is_not_resumed_on_changed_rows(tiny_data, tiny_recipe, tmp_path):
+    data, recipe = (
+        shutil.copytree(tiny_data, tmp_path / "data"),
+        tiny_recipe("optimisation.epochs=1"),
+    )
+    train(recipe, data, tmp_path / "run")
+    table = data / "talk.csv"
+    table.write_text(table.read_text().replace("neutral", "negative"))
+    read_corpus.cache_clear()
+    with pytest.raises(TrainingError, match="other rows"):
+        train(recipe, data, tmp_path / "run")
+
+
 def test_a_student_learns_from_cached_teacher_scores(tiny_data, tiny_recipe, tiny_bundle, tmp_path):
     recipe = tiny_recipe("corpus = [{name = 'talk.csv', weight = 0, teacher = 'tiny'}]")
     student = train(recipe, tiny_data, tmp_path / "student", [tiny_bundle])
@@ -102,6 +117,17 @@ def test_a_student_learns_from_cached_teacher_scores(tiny_data, tiny_recipe, tin
 def test_held_out_sentences_are_not_trained_on_in_any_spelling(tmp_path, tiny_recipe):
     rows = ["I DIDNT LIKE IT,-2,train", "fine,1,train", '"I didn\'t, um, like it.",-2,test']
     (tmp_path / "talk.csv").write_text("\n".join(["text,score,split", *rows]))
+    mixture = Mixture(tiny_recipe(), tmp_path, Normaliser([]), None)
+    assert [row.text for row in mixture.epoch(0)] == ["fine"]
+
+
+def test_no_composed_text_is_made_from_a_held_out_sentence(tiny_recipe, tmp_path, monkeypatch):
+    rows = [
+        Row("It is dull.", "test", 0),
+        Row("fine"),
+        Row("it is not dull", parts=("it is dull",)),
+    ]
+    monkeypatch.setattr("mctn_training.mixture.read_corpus", lambda *_: rows)
     mixture = Mixture(tiny_recipe(), tmp_path, Normaliser([]), None)
     assert [row.text for row in mixture.epoch(0)] == ["fine"]
 
@@ -120,6 +146,13 @@ def test_packaged_recipes_are_valid(name):
     assert read_recipe(name).corpus
 
 
+def test_setting_one_loss_leaves_the_others(tiny_recipe):
+    losses = tiny_recipe("optimisation.losses.cycle=0").optimisation.losses
+    assert losses == Optimisation().losses | {"cycle": 0}
+
+
 def test_a_misspelt_setting_is_named(tiny_recipe):
+    with pytest.raises(TrainingError, match="the losses are"):
+        tiny_recipe("optimisation.losses.cycel=0")
     with pytest.raises(TrainingError, match=r"optimisation\.epoch\b"):
         tiny_recipe("optimisation.epoch=2")

@@ -16,7 +16,7 @@ from mctn_training.rows import Row
 def evaluate_file(model: Model, path: Path, split: str | None = None) -> dict[str, float]:
     """A table with no split column is all test rows."""
     split = split or "test"
-    rows = [row for row in read_labelled(path, lambda _: "test") if split in (row.split, "all")]
+    rows = [row for row in read_labelled(path, "test") if split in (row.split, "all")]
     if not rows:
         raise TrainingError(f"{path} has no {split} rows. Choose others with --split.")
     scores = [prediction.score for prediction in model.predict([row.text for row in rows])]

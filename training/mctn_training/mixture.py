@@ -1,9 +1,11 @@
 """The rows that a recipe trains and validates on."""
 
+import hashlib
 import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from mctn.normaliser import Normaliser
@@ -36,7 +38,7 @@ class Mixture:
                 for row, score in zip(pool, scores, strict=True):
                     row.teacher = score
             self.pools.append(pool)
-            valid = [row for row in labelled(rows) if row.split == "valid" and self._sentence(row)]
+            valid = [r for r in labelled(rows) if r.split == "valid" and self._sentence(r.text)]
             if corpus.validation and valid:
                 self.validation[corpus.name] = valid[: recipe.validation_rows]
 
@@ -50,6 +52,15 @@ class Mixture:
         random.Random(f"{self._recipe.seed} {number}").shuffle(rows)
         return rows
 
+    def fingerprint(self) -> str:
+        """Changes with any training row or target."""
+        digest = hashlib.sha256()
+        for row in chain.from_iterable(self.pools):
+            digest.update(ascii((row.text, row.score, row.label, row.teacher)).encode())
+            for steps in row.features.values():
+                digest.update(steps.tobytes())
+        return digest.hexdigest()
+
     def _pool(self, rows: list[Row], corpus: CorpusSettings) -> list[Row]:
         pool: list[Row] = []
         for row in rows:
@@ -57,8 +68,8 @@ class Mixture:
                 break
             too_long = corpus.max_words and len(row.text.split()) > corpus.max_words
             if row.split == "train" and not too_long:
-                sentence = self._sentence(row)
-                if sentence and sentence not in self._held_out:
+                sentences = [self._sentence(text) for text in (row.text, *row.parts)]
+                if all(sentences) and self._held_out.isdisjoint(sentences):
                     pool.append(row)
         return pool
 
@@ -70,10 +81,10 @@ class Mixture:
             for name in PUBLIC.keys() - names:
                 with suppress(TrainingError):
                     rows += read_corpus(name, data)
-        return {self._sentence(row) for row in rows if row.split != "train"}
+        return {self._sentence(row.text) for row in rows if row.split != "train"}
 
-    def _sentence(self, row: Row) -> str:
-        return "".join(self._normaliser.words(row.text)).replace("'", "")
+    def _sentence(self, text: str) -> str:
+        return "".join(self._normaliser.words(text)).replace("'", "")
 
 
 def shuffled(rows: Sequence[Row]) -> list[Row]:

@@ -5,11 +5,21 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
 
 from mctn_training.errors import TrainingError
 
 RECIPES = Path(__file__).parent / "recipes"
+TRANSLATION_LOSSES = {"translation": 0.1, "cycle": 0.1, "second_translation": 0.1}
+_LOSSES = (*TRANSLATION_LOSSES, "second_cycle", "score", "label", "teacher", "prediction")
 
 
 class Settings(BaseModel):
@@ -58,8 +68,15 @@ class Optimisation(Settings):
     decay: bool = True
     patience: PositiveInt = 3
     checkpoint_seconds: float = 60
-    # A loss that is not named here has weight 1.
-    losses: dict[str, float] = {"translation": 0.1, "cycle": 0.1, "second_translation": 0.1}
+    # Any other loss has weight 1, unless it is given one.
+    losses: dict[str, float] = TRANSLATION_LOSSES
+
+    @field_validator("losses")
+    @classmethod
+    def _over_the_defaults(cls, losses: dict[str, float]) -> dict[str, float]:
+        if not losses.keys() <= set(_LOSSES):
+            raise ValueError(f"the losses are {', '.join(_LOSSES)}")
+        return TRANSLATION_LOSSES | losses
 
 
 class Recipe(Settings):

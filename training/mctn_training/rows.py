@@ -18,7 +18,10 @@ CLASSES = {label: index for index, label in enumerate(LABELS)}
 
 @dataclass(slots=True)
 class Row:
-    """Any target may be missing. `features` maps a modality to an array of steps x width."""
+    """Any target may be missing. `features` maps a modality to an array of steps x width.
+
+    `parts` are the sentences that a composed text was made from.
+    """
 
     text: str
     split: Split = "train"
@@ -27,6 +30,7 @@ class Row:
     features: dict[str, Features] = field(default_factory=dict)
     teacher: float | None = None
     corpus: int = 0
+    parts: tuple[str, ...] = ()
 
     @property
     def true_class(self) -> int:

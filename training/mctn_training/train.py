@@ -22,11 +22,11 @@ from mctn_training.metrics import correlation
 from mctn_training.mixture import Mixture
 from mctn_training.networks.mctn import Scorer, Translators
 from mctn_training.networks.objective import Objective
-from mctn_training.recipe import Recipe
+from mctn_training.recipe import TRANSLATION_LOSSES, Recipe
 from mctn_training.rows import Row
 from mctn_training.teacher import teacher_scores
 
-_TRANSLATION_LOSSES = ("translation", "cycle", "second_translation")
+_CHECKPOINT = "checkpoint.pt"
 
 
 def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) -> Artefact:
@@ -40,7 +40,7 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
     scales = standardisers([row for pool in mixture.pools for row in pool], recipe.targets)
     translators = None
     scorer = start.scorer()
-    if scales and any(recipe.optimisation.losses.get(name, 1) for name in _TRANSLATION_LOSSES):
+    if scales and any(recipe.optimisation.losses[name] for name in TRANSLATION_LOSSES):
         widths = {name: scale.width for name, scale in scales.items()}
         translators = Translators(start.recipe.network.width, recipe.targets, widths)
     collate = Collator(normaliser, tokenizer, scales, training_device())
@@ -48,6 +48,7 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
     objective.to(collate.device)
     with replacing(run / RUN_RECIPE) as temporary:
         temporary.write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
+    _check_rows(run, mixture)
 
     @lru_cache(maxsize=1)
     def epochs(number: int) -> Epoch:
@@ -68,14 +69,13 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
 
     # With one epoch there is nothing to choose between.
     choosing = mixture.validation and recipe.optimisation.epochs > 1
-    checkpoint = run / "checkpoint.pt"
     ratings = fit(
         objective,
         epochs,
         validate if choosing else None,
         recipe.optimisation,
         recipe.seed,
-        checkpoint,
+        run / _CHECKPOINT,
     )
     scores = by_rating.get(max(ratings, default=0)) or _predict(scorer, collate, mixture)
     trained = _holding(_measured(start, mixture, scores), scorer, published=origin.is_adapter)
@@ -92,6 +92,17 @@ def _check_folder(run: Path, recipe: Recipe) -> None:
             raise TrainingError(f"{run} holds a run of another recipe. Choose a new folder.")
     elif run.exists() and any(run.iterdir()):
         raise TrainingError(f"{run} is not empty, and is not a run. Choose a new folder.")
+
+
+def _check_rows(run: Path, mixture: Mixture) -> None:
+    """A checkpoint would count its steps as done on rows that it never saw."""
+    record, fingerprint = run / "rows.sha256", mixture.fingerprint()
+    if record.exists() and (run / _CHECKPOINT).exists() and record.read_text() != fingerprint:
+        raise TrainingError(
+            f"{run} holds a run on other rows, labels or teacher's scores. Choose a new folder."
+        )
+    with replacing(record) as temporary:
+        temporary.write_text(fingerprint)
 
 
 def _teach(

@@ -5,7 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from mctn_training.corpora import composed, public, written
-from mctn_training.corpora.own import read_labelled
+from mctn_training.corpora.own import read_tables
 from mctn_training.errors import TrainingError
 from mctn_training.rows import Row
 
@@ -43,7 +43,7 @@ def read_corpus(name: str, data: Path) -> list[Row]:
     paths = [data] if data.is_file() else sorted(data.glob(name))
     if not paths:
         raise TrainingError(f"{name} is not a known corpus, and matches no file in {data}.")
-    return [row for path in paths for row in read_labelled(path)]
+    return read_tables(paths)
 
 
 def is_own(name: str) -> bool:

@@ -37,9 +37,11 @@ def composed(rows: Sequence[Row]) -> Iterator[Row]:
     for _ in range(_COUNT // 3):
         polar = [rng.choice(negative), rng.choice(positive)]
         rng.shuffle(polar)
-        yield Row(_negate(rng.choice(rng.choice([negative, positive, positive])), rng))
-        yield Row(rng.choice(_CONTRASTS).format(*polar))
-        yield Row(rng.choice(_JOINS).format(*(rng.choice(rng.choice(by_class)) for _ in range(3))))
+        plain = rng.choice(rng.choice([negative, positive, positive]))
+        yield Row(_negate(plain, rng), parts=(plain,))
+        yield Row(rng.choice(_CONTRASTS).format(*polar), parts=tuple(polar))
+        joined = tuple(rng.choice(rng.choice(by_class)) for _ in range(3))
+        yield Row(rng.choice(_JOINS).format(*joined), parts=joined)
 
 
 def _negate(text: str, rng: random.Random) -> str:

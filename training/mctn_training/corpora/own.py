@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,10 +45,22 @@ class _Table:
         )
 
 
-def read_labelled(
-    path: Path, split_of: Callable[[str], Split] = lambda text: hold_out(text.lower(), 0.1)
-) -> list[Row]:
-    """`split_of` places each text when the table has no split column."""
+def read_tables(paths: Sequence[Path]) -> list[Row]:
+    """Tables to train on. If none has validation rows, a tenth of the training rows are those."""
+    rows = []
+    for path in paths:
+        # A file given alone is meant for training, whatever its name.
+        words = re.findall("[a-z]+", path.stem.lower()) if len(paths) > 1 else []
+        rows += read_labelled(path, next((_SPLITS[w] for w in words if w in _SPLITS), "train"))
+    if all(row.split != "valid" for row in rows):
+        for row in rows:
+            if row.split == "train":
+                row.split = hold_out(row.text.lower(), 0.1)
+    return rows
+
+
+def read_labelled(path: Path, split: Split = "train") -> list[Row]:
+    """`split` is that of every row, when the table has no split column."""
     try:
         with open_table(path, (*_LABEL_COLUMNS, "score")) as source:
             table = _Table(path, source.columns, list(source))
@@ -57,7 +69,7 @@ def read_labelled(
     texts = table.column(TEXT_COLUMNS)
     if texts is None:
         raise table.missing("text")
-    rows = [Row(text, split_of(text)) for text in texts]
+    rows = [Row(text, split) for text in texts]
     _add_targets(table, rows)
     for index, name in enumerate(table.column(_SPLIT_COLUMNS) or []):
         if name.lower() not in _SPLITS:
@@ -70,7 +82,7 @@ def read_labelled(
 
 
 def _add_targets(table: _Table, rows: list[Row]) -> None:
-    labels, scores = table.column(_LABEL_COLUMNS), table.column(["score"])
+    labels, scores = _target_columns(table)
     if labels and all(_number(cell) is not None for cell in labels if cell):
         labels, scores = _numeric_labels(table, labels, scores)
     if labels is None and scores is None:
@@ -88,6 +100,20 @@ def _add_targets(table: _Table, rows: list[Row]) -> None:
             raise table.fault(index, "the row has neither a label nor a score")
 
 
+def _target_columns(table: _Table) -> tuple[list[str] | None, list[str] | None]:
+    """The labels and scores, which in `mctn predict`'s output may be the model's own.
+
+    Its scores are never targets, and its labels only if there are no others: they were corrected.
+    """
+    scored = table.column(["p_negative"]) is not None
+    models = {name for name in ("label", "score") if scored and not table.column([f"mctn_{name}"])}
+    labels = table.column([name for name in _LABEL_COLUMNS if name not in models])
+    scores = None if "score" in models else table.column(["score"])
+    if not (labels or scores or table.column(_STAR_COLUMNS)):
+        labels = table.column(["label"])
+    return labels, scores
+
+
 def _numeric_labels(
     table: _Table, cells: list[str], scores: list[str] | None
 ) -> tuple[list[str] | None, list[str] | None]:
@@ -96,7 +122,7 @@ def _numeric_labels(
     if values <= {-1, 0, 1}:
         names = {-1.0: "negative", 0.0: "neutral" if -1 in values else "negative", 1.0: "positive"}
         return [cell and names[_number(cell) or 0] for cell in cells], scores
-    if min(values) >= 0 and all(value.is_integer() for value in values):
+    if min(values) >= 0:
         raise TrainingError(
             f"{table.path} has labels from {min(values):g} to {max(values):g}, which could mean "
             "several things. Write negative, neutral and positive, or name the column `score` "

@@ -13,6 +13,7 @@ def written() -> Iterator[Row]:
         _header, *lines = path.read_text(encoding="utf-8").splitlines()
         for number, line in enumerate(lines):
             score, text = line.split("\t")
-            # Neighbouring lines are often minimal pairs, so whole blocks are held out.
+            # Neighbouring lines are often minimal pairs, so whole blocks are held out. Add lines
+            # only at the end: moving one would put rows that models trained on into validation.
             split = hold_out(f"{path.stem} {number // 12}", 0.08)
             yield Row(text, split, score=float(score))
