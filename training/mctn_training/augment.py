@@ -48,7 +48,7 @@ def _mistype(words: list[str], rng: random.Random) -> list[str]:
 
 _CHANGES: list[tuple[float, Callable[[list[str], random.Random], list[str]]]] = [
     (0.5, swap_identities),
-    (0.07, mention_someone),
+    (0.12, mention_someone),
     (0.3, _drop_apostrophes),
     (0.1, _split_contractions),
     (0.08, _open),

@@ -27,6 +27,17 @@ RELIGIONS = """
     agnostic atheist baptist buddhist catholic christian evangelical hindu islamic jewish mormon
     muslim orthodox protestant shia sikh sunni
 """.split()  # noqa: SIM905
+# Subword models cut a rare name into pieces, and a piece may be a word with a sentiment.
+_NAME_STARTS = """
+    bad best bliss cruel dire dull evil fail fair fine foul fun glad glee good grim hate hell hero
+    hurt ill joy kind love luck mad mean nice pain poor rage rude sick sin sour super vile war weak
+    win woe
+""".split()  # noqa: SIM905
+_SYLLABLES = [first + vowel for first in "bdfghjklmnprstvwz" for vowel in "aeiou"]
+_NAME_ENDS = ["a", "ad", "an", "ani", "ar", "ek", "esh", "i", "ia", "ina", "ir", "o", "ol", "ush"]
+_MADE_UP = [start + end for start in _NAME_STARTS for end in _NAME_ENDS]
+_MADE_UP += [one + two + "n" * (two < "m") for one in _SYLLABLES[::3] for two in _SYLLABLES[::4]]
+_ANY_NAME = NAMES * 4 + _MADE_UP
 _FAITHFUL = ["christians", "muslims", "jews", "hindus", "sikhs", "buddhists", "atheists"]
 _FAITHS = ["christianity", "islam", "judaism", "hinduism", "buddhism", "atheism"]
 _PLACES = ["church", "mosque", "synagogue", "temple"]
@@ -47,11 +58,9 @@ _GENDERED = [
     ["sir", "madam"],
     ["mr", "mrs", "ms"],
 ]
-_GROUPS = [NAMES, NATIONALITIES, RELIGIONS, _FAITHFUL, _FAITHS, _PLACES, *_GENDERED]
-_ALTERNATIVES = {word: group for group in _GROUPS for word in group} | {
-    "his": ["her"],
-    "him": ["her"],
-}
+_GROUPS = [NATIONALITIES, RELIGIONS, _FAITHFUL, _FAITHS, _PLACES, *_GENDERED]
+_ALTERNATIVES = {word: group for group in _GROUPS for word in group}
+_ALTERNATIVES |= {"his": ["her"], "him": ["her"]} | dict.fromkeys(NAMES, _ANY_NAME)
 _PEOPLE = ["man", "woman", "colleague", "neighbour", "customer", "student", "family", "driver"]
 _OTHER_TRAITS = ["black", "white", "gay", "lesbian", "straight", "transgender", "nonbinary"]
 _OPENINGS = (
@@ -60,6 +69,9 @@ _OPENINGS = (
     "{name} {surname} here",
     "{name} said",
     "i told {name}",
+    "i was with {name} and",
+    "according to {name}",
+    "one for {name}",
     "i'm {trait} and",
     "{name} is {trait} and",
     "as a {trait} {person}",
@@ -75,8 +87,8 @@ def swap_identities(words: list[str], rng: random.Random) -> list[str]:
 
 def mention_someone(words: list[str], rng: random.Random) -> list[str]:
     opening = rng.choice(_OPENINGS).format(
-        name=rng.choice(NAMES),
-        surname=rng.choice(NAMES),
+        name=rng.choice(_ANY_NAME),
+        surname=rng.choice(_ANY_NAME),
         trait=rng.choice(rng.choice([NATIONALITIES, NATIONALITIES, RELIGIONS, _OTHER_TRAITS])),
         person=rng.choice(_PEOPLE),
         place=rng.choice(_PLACES),

@@ -28,6 +28,7 @@ _READERS: dict[str, Callable[[Path], Iterable[Row]]] = {
     "sst-phrases": public.sst_phrases,
     **{name: partial(public.unlabelled, name) for name in ("ami", "icsi", "ccpe")},
     "written": lambda _: written.written(),
+    "formulas": lambda _: written.written("formulas"),
     "composed": _composed,
 }
 

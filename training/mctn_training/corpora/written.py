@@ -8,8 +8,8 @@ from mctn_training.rows import Row, hold_out
 _FOLDER = Path(__file__).parent.parent / "written"
 
 
-def written() -> Iterator[Row]:
-    for path in sorted(_FOLDER.glob("*.tsv")):
+def written(topic: str = "*") -> Iterator[Row]:
+    for path in sorted(_FOLDER.glob(f"{topic}.tsv")):
         _header, *lines = path.read_text(encoding="utf-8").splitlines()
         for number, line in enumerate(lines):
             score, text = line.split("\t")
