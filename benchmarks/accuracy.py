@@ -124,7 +124,7 @@ class Report:
         """Validation rows past those that chose and calibrated the models."""
         recipes = [read_recipe(model.name) for model in self.ours]
         used = max(recipe.validation_rows for recipe in recipes) + 10
-        corpora = [corpus.name for corpus in recipes[-1].corpus]
+        corpora = [corpus.name for corpus in recipes[-1].corpus if corpus.validation]
         unseen = {name: self.rows(name, "valid")[used:] for name in corpora}
         rows = [row for part in unseen.values() for row in part[:HELD_OUT_PER_CORPUS]]
         written = unseen["written"][: 4 * HELD_OUT_PER_CORPUS]
