@@ -69,6 +69,6 @@ class SubwordTokenizer:
         ids: list[int] = self._tokenizer.encode(text).ids
         if len(ids) <= MAX_TOKENS:
             return [ids]
-        first, *inner, last = ids
-        size = MAX_TOKENS - 2
-        return [[first, *inner[at : at + size], last] for at in range(0, len(inner), size)]
+        *opening, last = self._tokenizer.encode("").ids
+        inner, size = ids[len(opening) : -1], MAX_TOKENS - len(opening) - 1
+        return [[*opening, *inner[at : at + size], last] for at in range(0, len(inner), size)]

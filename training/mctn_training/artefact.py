@@ -23,7 +23,7 @@ from mctn.prediction import Calibration
 from mctn.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
 from mctn_training.errors import TrainingError
 from mctn_training.networks.mctn import Scorer
-from mctn_training.pretrained import fetch, pretrained_weights
+from mctn_training.pretrained import pretrained_tokenizer, pretrained_weights
 from mctn_training.recipe import Recipe
 from mctn_training.rows import Features
 from mctn_training.vectors import read_glove
@@ -89,7 +89,7 @@ class Artefact:
         settings = self.recipe.network.transformer
         if not (settings and self.is_adapter):
             return self
-        subwords = fetch(settings, "tokenizer.json").read_text(encoding="utf-8")
+        subwords = pretrained_tokenizer(settings)
         return replace(self, weights=pretrained_weights(settings) | self.weights, subwords=subwords)
 
     def scorer(self) -> Scorer:

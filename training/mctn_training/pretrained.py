@@ -5,6 +5,8 @@ from pathlib import Path
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
+from tokenizers import Tokenizer
+from tokenizers.processors import TemplateProcessing
 from torch import Tensor
 
 from mctn.bundle import checksum
@@ -35,6 +37,22 @@ def fetch(settings: TransformerSettings, file: str) -> Path:
     if checksum(path) != settings.sha256.get(file):
         raise TrainingError(f"{path} does not have the SHA-256 that the recipe expects.")
     return path
+
+
+def pretrained_tokenizer(settings: TransformerSettings) -> str:
+    """Its definition, changed to put any `opening` token before every text."""
+    definition = fetch(settings, "tokenizer.json").read_text(encoding="utf-8")
+    if not settings.opening:
+        return definition
+    tokenizer = Tokenizer.from_str(definition)
+    first, last = tokenizer.encode("").tokens
+    ids = {token: tokenizer.token_to_id(token) for token in (first, settings.opening, last)}
+    if ids[settings.opening] is None:
+        raise TrainingError(f"The opening is not one of the tokens of {settings.repository}.")
+    tokenizer.post_processor = TemplateProcessing(
+        single=[first, settings.opening, "$A", last], special_tokens=list(ids.items())
+    )
+    return str(tokenizer.to_str())
 
 
 def pretrained_weights(settings: TransformerSettings) -> dict[str, Tensor]:

@@ -31,6 +31,7 @@ class TransformerSettings(Settings):
     sha256: dict[str, str]
     heads: PositiveInt
     layers: PositiveInt
+    opening: str | None = None
     adapter_layers: int = 0
     adapter_rank: PositiveInt = 16
     dropout: float = 0.0
