@@ -15,7 +15,7 @@ import numpy as np
 from pages import table, write_section
 
 import mctn
-from mctn.prediction import LABELS, Prediction
+from mctn.schema import LABELS, Prediction
 from mctn_training.corpora import PUBLIC, read_corpus
 from mctn_training.evaluate import measure, outputs
 from mctn_training.mixture import shuffled

@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from mctn.bundle import GLOVE_GRAPH, TEXT_GRAPH, Bundle, shipped_names
-from mctn.runtime import PROVIDERS, import_runtime
+from mctn.engine.runtime import PROVIDERS, import_runtime
 
 KERNEL_LIST = Path(__file__).parent / "data/cuda_kernels.json"
 OPSETS = {"": 20, "com.microsoft": 1}

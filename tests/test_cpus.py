@@ -1,6 +1,6 @@
 import pytest
 
-from mctn.cpus import cgroup_quotas
+from mctn.engine.cpus import cgroup_quotas
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def gpu():
     listing = ["nvidia-smi", "-L"]
     if not shutil.which(listing[0]) or subprocess.run(listing, capture_output=True).returncode:
         pytest.skip("There is no NVIDIA GPU.")
-    if not mctn.runtime.has_gpu_extra():
+    if not mctn.engine.runtime.has_gpu_extra():
         pytest.skip("The gpu extra is not installed.")
 
 

@@ -9,8 +9,8 @@ import pytest
 import mctn
 from mctn.bundle import Bundle
 from mctn.errors import InputError
-from mctn.language import is_foreign
-from mctn.normaliser import Normaliser
+from mctn.text.language import is_foreign
+from mctn.text.normaliser import Normaliser
 from mctn_training.corpora import PUBLIC, read_corpus
 
 NORMALISER = Normaliser(Bundle.open("fast").lexicon())

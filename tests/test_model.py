@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import mctn
 from mctn.bundle import SHIPPED
-from mctn.prediction import Calibration
+from mctn.calibration import Calibration
 
 WORDS = ["the", "service", "was", "not", "great", "awful", "but", "I", "didn't", "😡", "qzx", "."]
 TEXTS = st.lists(st.sampled_from(WORDS), min_size=1, max_size=90).map(" ".join)

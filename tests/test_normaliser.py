@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mctn.bundle import Bundle
-from mctn.emoji import spell_out
-from mctn.normaliser import PIECE_WORDS, Normaliser, may_repeat, spans, without_repeats
-from mctn.spelling import respell
-from mctn.tokenizer import MAX_TOKENS, UNKNOWN, SubwordTokenizer, WordTokenizer
+from mctn.text.emoji import spell_out
+from mctn.text.normaliser import PIECE_WORDS, Normaliser, may_repeat, spans, without_repeats
+from mctn.text.spelling import respell
+from mctn.text.tokenizer import MAX_TOKENS, UNKNOWN, SubwordTokenizer, WordTokenizer
 
 LEXICON = Bundle.open("fast").lexicon()
 NORMALISER = Normaliser(LEXICON)

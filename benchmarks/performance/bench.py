@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 
 import mctn
-from mctn.glove import GLOVE_WIDTH
+from mctn.text.glove import GLOVE_WIDTH
 from mctn_training.corpora import PUBLIC, read_corpus
 from mctn_training.vectors import read_glove
 from performance.loads import JSON, Load

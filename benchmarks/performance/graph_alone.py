@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from mctn.bundle import GLOVE_GRAPH, TEXT_GRAPH, Bundle
-from mctn.runtime import open_session
+from mctn.engine.runtime import open_session
 from performance.bench import in_lists, padded
 
 _BATCH_SIZES = (8, 16, 32, 64, 128)

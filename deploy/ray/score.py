@@ -12,10 +12,10 @@ import pyarrow as pa
 
 import mctn
 from mctn.bundle import Bundle
-from mctn.cpus import available_cpus
+from mctn.engine.cpus import available_cpus
+from mctn.engine.runtime import Device
 from mctn.model import default_model
-from mctn.prediction import LABELS
-from mctn.runtime import Device
+from mctn.schema import LABELS
 
 BATCH_ROWS = 2048
 

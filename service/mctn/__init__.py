@@ -2,6 +2,6 @@
 
 from mctn.errors import BundleError, DeviceError, InputError, MctnError
 from mctn.model import Model, load
-from mctn.prediction import Prediction
+from mctn.schema import Prediction
 
 __all__ = ["BundleError", "DeviceError", "InputError", "MctnError", "Model", "Prediction", "load"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from mctn.errors import MctnError
 from mctn.model import Model
-from mctn.prediction import Prediction
+from mctn.schema import Prediction
 
 
 def single_answer(prediction: Prediction, model: Model) -> dict[str, Any]:

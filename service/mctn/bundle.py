@@ -11,8 +11,9 @@ import msgspec
 import numpy as np
 
 import mctn_models
+from mctn.calibration import Calibration
 from mctn.errors import BundleError
-from mctn.prediction import LABELS, Calibration
+from mctn.schema import LABELS
 
 FORMAT_VERSION = 1
 SHIPPED = Path(mctn_models.__file__).parent

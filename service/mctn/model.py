@@ -3,33 +3,27 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mctn.bundle import GLOVE_GRAPH, INTEGER_GRAPH, TEXT_GRAPH, Bundle, shipped_names
+from mctn.engine.graph import Graph
+from mctn.engine.runtime import Device, DeviceChoice, has_gpu_extra
 from mctn.errors import BundleError, DeviceError, InputError
-from mctn.glove import check_sequence, glove_pieces
-from mctn.graph import Graph, Piece
-from mctn.language import is_foreign
-from mctn.normaliser import Normaliser
-from mctn.prediction import Prediction, combine
-from mctn.runtime import Device, DeviceChoice, has_gpu_extra
-from mctn.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
+from mctn.predictor import Encoded, Predictor
+from mctn.schema import Prediction
+from mctn.text.normaliser import Normaliser
+from mctn.text.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
 
 if TYPE_CHECKING:
-    from mctn.transcripts import TranscriptResult
+    from mctn.conversation import TranscriptResult
 
 logger = logging.getLogger("mctn")
 
-# One input, ready to run: its pieces, or the reason that it gets no score.
-Encoded = list[Piece] | InputError
 
-
-class Model:
-    """Safe to share between threads. Scoring is `encode`, `run`, then `conclude`."""
+class Model(Predictor):
+    """The library's door. One model is safe to share between threads."""
 
     def __init__(self, bundle: Bundle, device: Device, threads: int = 1) -> None:
         self.name = bundle.manifest.name
@@ -73,54 +67,9 @@ class Model:
         columns: Mapping[str, str] | None = None,
     ) -> "TranscriptResult":
         """Score a transcript file or a list of turns. `columns` names a table's columns."""
-        from mctn.transcripts import predict_transcript
+        from mctn.conversation import predict_transcript
 
         return predict_transcript(self, source, columns)
-
-    def encode(self, text: str) -> Encoded:
-        if not isinstance(text, str):
-            return InputError("invalid_text", f"Expected a str, not {type(text).__name__}.")
-        pieces = self.normaliser.pieces(text)
-        if not pieces:
-            return InputError("empty_input", "The text has no words to judge.")
-        whole = len(pieces) == 1
-        words = pieces[0] if whole else list(chain.from_iterable(pieces))
-        if is_foreign(words, self.normaliser.ranks):
-            return InputError("not_english", "The text does not look like English.")
-        if whole:
-            return [*self._tokenizer.encode(words)]
-        return [ids for piece in pieces for ids in self._tokenizer.encode(piece)]
-
-    def encode_glove(self, sequence: ArrayLike) -> Encoded:
-        """Raises InputError for a malformed sequence, and returns one for an empty sequence."""
-        if not self.takes_glove:
-            raise InputError("glove_not_supported", f"The model {self.name} takes only text.")
-        pieces: list[Piece] = [*glove_pieces(check_sequence(sequence), self._unspoken)]
-        return pieces or InputError("empty_input", "The GloVe sequence is empty or all padding.")
-
-    def run(self, pieces: Sequence[Piece]) -> list[float]:
-        """A raw score for each piece. The pieces are all from text, or all from GloVe."""
-        if not pieces:
-            return []
-        return (self._text_graph if isinstance(pieces[0], list) else self._glove_graph).run(pieces)
-
-    def conclude(self, items: Iterable[Encoded], scores: Iterable[float]) -> list[Prediction]:
-        """A prediction for each item, from the scores of all their pieces in order."""
-        remaining = iter(scores)
-        predictions = []
-        for item in items:
-            if isinstance(item, InputError):
-                predictions.append(Prediction(None, None, None, item))
-            elif len(item) == 1:
-                predictions.append(self.calibration.predict(next(remaining)))
-            else:
-                score = combine([next(remaining) for _ in item], [len(piece) for piece in item])
-                predictions.append(self.calibration.predict(score))
-        return predictions
-
-    def score(self, items: Sequence[Encoded]) -> list[Prediction]:
-        pieces = [piece for item in items if not isinstance(item, InputError) for piece in item]
-        return self.conclude(items, self.run(pieces))
 
     def _score_alone(self, item: Encoded) -> Prediction:
         if isinstance(item, InputError):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mctn.bulk import batches
-from mctn.transcripts import predict_transcript
+from mctn.conversation import predict_transcript
 
 EXPORTS = Path(__file__).parents[1] / "transcripts" / "call"
 # Joined across calls, "I am not" and "happy" would make the second customer unhappy.

@@ -1,6 +1,6 @@
 import random
 
-from mctn.normaliser import Normaliser
+from mctn.text.normaliser import Normaliser
 from mctn_training.augment import augment
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
-from mctn.prediction import Calibration
+from mctn.calibration import Calibration
 from mctn_training.calibration import calibrate
 from mctn_training.metrics import calibration_error, f1, score_metrics
 from mctn_training.networks.objective import class_log_probabilities

@@ -6,7 +6,7 @@ import time
 import pytest
 import torch
 
-from mctn.normaliser import Normaliser
+from mctn.text.normaliser import Normaliser
 from mctn_training.artefact import Artefact
 from mctn_training.batches import Collator, standardisers
 from mctn_training.corpora import read_corpus

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from mctn.transcripts import read_transcript
+from mctn.conversation import read_transcript
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import pytest
 
 from mctn import InputError
-from mctn.transcripts import read_transcript
+from mctn.conversation import read_transcript
 
 
 def vtt(*cues):

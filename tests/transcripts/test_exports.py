@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from mctn import InputError
+from mctn.conversation import predict_transcript, read_transcript
 from mctn.server.transcript_schemas import TranscriptAnswer
-from mctn.transcripts import predict_transcript, read_transcript
 
 EXPORTS = sorted((Path(__file__).parent / "call").iterdir())
 WORDS = (

@@ -5,7 +5,7 @@ import docx
 import pytest
 
 from mctn import InputError
-from mctn.transcripts import read_transcript
+from mctn.conversation import read_transcript
 
 CALL = [("Ann Lee", "How is it?"), ("Bob", "It is bad."), ("Ann Lee", "I see.")]
 TITLES = [

@@ -1,7 +1,7 @@
 import pytest
 
 from mctn import InputError
-from mctn.transcripts import predict_transcript, read_transcript, summarise
+from mctn.conversation import predict_transcript, read_transcript, summarise
 
 PLAIN = [("The order number is on the box.", 0.2), ("It came on Monday.", -0.2)]
 COMPLAINT = ("Your service is awful.", -2.2)

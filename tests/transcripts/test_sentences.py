@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mctn import InputError
-from mctn.transcripts import read_transcript
-from mctn.transcripts.sentences import LONGEST_PHRASE, LONGEST_SENTENCE, join_sentences
-from mctn.transcripts.turn import Turn
+from mctn.conversation import read_transcript
+from mctn.conversation.sentences import LONGEST_PHRASE, LONGEST_SENTENCE, join_sentences
+from mctn.readers.turn import Turn
 
 
 @pytest.mark.parametrize("timed", [True, False])

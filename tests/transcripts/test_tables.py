@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mctn import InputError
-from mctn.tables import TEXT_COLUMNS, find_column, open_table
-from mctn.transcripts import read_transcript
+from mctn.conversation import read_transcript
+from mctn.readers.tables import TEXT_COLUMNS, find_column, open_table
 
 
 @pytest.fixture(scope="module")

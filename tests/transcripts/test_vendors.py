@@ -5,7 +5,7 @@ import json
 import pytest
 
 from mctn import InputError
-from mctn.transcripts import read_transcript
+from mctn.conversation import read_transcript
 
 # The second speaker's "Yeah" falls between "not" and "happy".
 WORDS = [("I", 0), ("am", 0), ("not", 0), ("Yeah.", 1), ("happy.", 0), ("Why?", 1)]

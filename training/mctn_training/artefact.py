@@ -18,9 +18,9 @@ from mctn.bundle import (
     checksum,
     write_manifest,
 )
-from mctn.normaliser import Normaliser
-from mctn.prediction import Calibration
-from mctn.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
+from mctn.calibration import Calibration
+from mctn.text.normaliser import Normaliser
+from mctn.text.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
 from mctn_training.errors import TrainingError
 from mctn_training.networks.mctn import Scorer
 from mctn_training.pretrained import pretrained_tokenizer, pretrained_weights

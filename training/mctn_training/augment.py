@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 
-from mctn.normaliser import Normaliser
+from mctn.text.normaliser import Normaliser
 from mctn_training.identities import mention_someone, swap_identities
 
 _HEDGES = ("like",) * 6 + ("you know", "i mean")

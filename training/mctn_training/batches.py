@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mctn.normaliser import Normaliser
-from mctn.tokenizer import MAX_TOKENS, Tokenizer
+from mctn.text.normaliser import Normaliser
+from mctn.text.tokenizer import MAX_TOKENS, Tokenizer
 from mctn_training.augment import augment
 from mctn_training.errors import TrainingError
 from mctn_training.networks.sequences import Sequences

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import torch
 
-from mctn.prediction import LABELS, MAX_SCORE, Calibration
+from mctn.calibration import Calibration
+from mctn.schema import LABELS, MAX_SCORE
 from mctn_training.networks.objective import class_log_probabilities
 
 # Some trust in the starting scale, so that a few rows cannot wreck it.

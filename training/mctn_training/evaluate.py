@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mctn.model import Model
-from mctn.prediction import LABELS
+from mctn.schema import LABELS
 from mctn_training.corpora.own import read_labelled
 from mctn_training.errors import TrainingError
 from mctn_training.metrics import Floats, class_metrics, polarity_metrics, score_metrics

@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from mctn.normaliser import Normaliser
-from mctn.prediction import MAX_SCORE
+from mctn.schema import MAX_SCORE
+from mctn.text.normaliser import Normaliser
 from mctn_training.corpora import PUBLIC, is_own, read_corpus
 from mctn_training.errors import TrainingError
 from mctn_training.recipe import CorpusSettings, Recipe

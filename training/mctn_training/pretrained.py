@@ -10,7 +10,7 @@ from tokenizers.processors import TemplateProcessing
 from torch import Tensor
 
 from mctn.bundle import checksum
-from mctn.tokenizer import MAX_TOKENS
+from mctn.text.tokenizer import MAX_TOKENS
 from mctn_training.errors import TrainingError
 from mctn_training.recipe import TransformerSettings
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from mctn.prediction import LABELS
+from mctn.schema import LABELS
 
 Split = Literal["train", "valid", "test"]
 Features = NDArray[np.float32]

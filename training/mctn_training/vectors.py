@@ -10,8 +10,8 @@ from typing import IO
 
 import numpy as np
 
-from mctn.glove import GLOVE_WIDTH
-from mctn.normaliser import FILLERS
+from mctn.text.glove import GLOVE_WIDTH
+from mctn.text.normaliser import FILLERS
 from mctn_training.errors import TrainingError
 from mctn_training.rows import Features
 

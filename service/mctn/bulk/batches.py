@@ -8,15 +8,15 @@ from typing import IO
 from mctn.bulk.reports import Report, Result
 from mctn.bulk.rows import RowWriter
 from mctn.bulk.sources import Source
+from mctn.conversation import Transcript, summarise
+from mctn.conversation.transcript import segment
 from mctn.errors import InputError
 from mctn.model import Model
-from mctn.prediction import Prediction
-from mctn.transcripts import Transcript, summarise
-from mctn.transcripts.calls import Call, CallTable, calls_in, fail, read_cell
-from mctn.transcripts.cells import as_text
-from mctn.transcripts.formats import kind_of, open_file
-from mctn.transcripts.records import Row
-from mctn.transcripts.transcript import segment
+from mctn.readers.calls import Call, CallTable, calls_in, fail, read_cell
+from mctn.readers.cells import as_text
+from mctn.readers.formats import kind_of, open_file
+from mctn.readers.records import Row
+from mctn.schema import Prediction
 
 # Enough texts to fill the graph's batches with like lengths, and few enough to stay in cache.
 BATCH_ROWS = 2048

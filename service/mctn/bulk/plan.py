@@ -12,9 +12,9 @@ from mctn.bulk.rows import CsvRows, JsonRows, ReadableRows, RowWriter
 from mctn.bulk.sources import Source
 from mctn.bulk.workers import Batch
 from mctn.errors import InputError
-from mctn.transcripts.calls import CallTable
-from mctn.transcripts.formats import kind_of, open_file
-from mctn.transcripts.records import Records
+from mctn.readers.calls import CallTable
+from mctn.readers.formats import kind_of, open_file
+from mctn.readers.records import Records
 
 STYLES = {
     ".csv": "csv",

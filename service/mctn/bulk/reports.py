@@ -9,9 +9,9 @@ from mctn.answers import error_answer
 from mctn.bulk import terminal
 from mctn.bulk.spreadsheet import VERDICT_COLUMNS, as_text_cells, csv_text
 from mctn.bulk.terminal import clock, printable, signed, verdict
+from mctn.conversation.result import SpeakerResult, TranscriptResult
 from mctn.errors import InputError
-from mctn.prediction import LABELS
-from mctn.transcripts.result import SpeakerResult, TranscriptResult
+from mctn.schema import LABELS
 
 By = Literal["segment", "speaker", "file"]
 Result = TranscriptResult | InputError

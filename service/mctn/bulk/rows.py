@@ -7,8 +7,8 @@ from typing import Any, Protocol
 from mctn.answers import item_answer
 from mctn.bulk import terminal
 from mctn.bulk.spreadsheet import VERDICT_COLUMNS, as_text_cells, cell_of, csv_text, verdict_cells
-from mctn.prediction import Prediction
-from mctn.transcripts.records import Row
+from mctn.readers.records import Row
+from mctn.schema import Prediction
 
 
 class RowWriter(Protocol):

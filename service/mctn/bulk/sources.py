@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from mctn.transcripts.formats import kind_of
+from mctn.readers.formats import kind_of
 
 _PAPERWORK = ("readme", "license", "licence", "changelog", "requirements")
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from mctn.prediction import LABELS, Prediction
+from mctn.schema import LABELS, Prediction
 
 VERDICT_COLUMNS = ("score", "label", *(f"p_{label}" for label in LABELS))
 

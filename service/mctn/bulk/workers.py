@@ -13,9 +13,9 @@ from functools import cache
 from itertools import chain, islice
 
 from mctn.bulk.batches import CallBatch, Outcome, RowBatch
+from mctn.engine.runtime import DeviceChoice
 from mctn.errors import MctnError
 from mctn.model import Model, load
-from mctn.runtime import DeviceChoice
 
 Batch = RowBatch | CallBatch
 

@@ -68,7 +68,7 @@ def _predict(parser: argparse.ArgumentParser, options: argparse.Namespace) -> in
 def _names_a_file(text: str) -> bool:
     if not os.access(text, os.F_OK):
         return False
-    from mctn.transcripts.formats import kind_of
+    from mctn.readers.formats import kind_of
 
     return kind_of(text) is not None
 

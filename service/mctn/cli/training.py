@@ -87,7 +87,7 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    from mctn.cpus import available_cpus
+    from mctn.engine.cpus import available_cpus
     from mctn.model import load
     from mctn_training.evaluate import evaluate_file
 

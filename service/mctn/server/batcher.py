@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
 
-from mctn.graph import Piece
+from mctn.engine.graph import Piece
 from mctn.server.exchange import Exchange
 from mctn.server.refusals import client_left
 from mctn.server.runner import Runner

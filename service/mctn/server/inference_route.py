@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from mctn.model import Model
-from mctn.prediction import LABELS, Prediction
+from mctn.schema import LABELS, Prediction
 from mctn.server.bodies import Body
 from mctn.server.catalogue import Catalogue
 from mctn.server.connection import JSON

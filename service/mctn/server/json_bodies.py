@@ -8,9 +8,9 @@ from typing import Any, Generic, TypeVar
 import msgspec
 import numpy as np
 
-from mctn.glove import GLOVE_WIDTH
 from mctn.server.bodies import Body
 from mctn.server.refusals import Refusal
+from mctn.text.glove import GLOVE_WIDTH
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from functools import partial
 from time import perf_counter
 from typing import Any, TypeVar
 
-from mctn.graph import Piece
+from mctn.engine.graph import Piece
 from mctn.model import Encoded
 from mctn.server.exchange import Exchange
 from mctn.server.refusals import client_left, overloaded

@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from mctn.model import Model
-from mctn.prediction import LABELS, Prediction
+from mctn.schema import LABELS, Prediction
 
 _MILLISECONDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.75, 1, 1.5, 2, 3, 5, 7.5, 10, 15, 25, 50, 100, 250, 500)
 _SECONDS = (*(round(limit / 1000, 6) for limit in _MILLISECONDS), 1, 2.5, 5, 10, 30, 60)

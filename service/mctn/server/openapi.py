@@ -9,12 +9,12 @@ from fastapi.openapi.utils import get_openapi
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from mctn.glove import GLOVE_WIDTH
 from mctn.server import scoring_schemas as shapes
 from mctn.server.catalogue import Catalogue
 from mctn.server.prediction_route import COLUMNS
 from mctn.server.schemas import Failure, ProtocolFailure
 from mctn.server.submissions import TRANSCRIPT_TYPES
+from mctn.text.glove import GLOVE_WIDTH
 
 Json = dict[str, Any]
 

@@ -7,7 +7,7 @@ import msgspec
 
 from mctn.answers import list_answer, single_answer
 from mctn.model import Model
-from mctn.prediction import Prediction
+from mctn.schema import Prediction
 from mctn.server.bodies import Body
 from mctn.server.catalogue import Catalogue
 from mctn.server.connection import JSON
@@ -17,7 +17,7 @@ from mctn.server.scheduler import INLINE_BYTES, Scheduler
 from mctn.server.submissions import TranscriptSource, read_submission
 
 if TYPE_CHECKING:
-    from mctn.transcripts import Transcript
+    from mctn.conversation import Transcript
 
 COLUMNS = ("text", "speaker", "start", "end", "call")
 
@@ -65,8 +65,8 @@ async def _score_transcript(
 
     # Importing the readers takes a while, so it happens on first use, and in a thread.
     def read() -> "Transcript":
-        from mctn.transcripts.formats import kind_of
-        from mctn.transcripts.transcript import read_turns, segment
+        from mctn.conversation.transcript import read_turns, segment
+        from mctn.readers.formats import kind_of
 
         settings = scheduler.settings
         check_transcript(settings, source.content)
@@ -79,7 +79,7 @@ async def _score_transcript(
     transcript = await scheduler.read(exchange, model, read, size)
 
     def render(predictions: list[Prediction]) -> bytes:
-        from mctn.transcripts import summarise
+        from mctn.conversation import summarise
 
         return _encode(summarise(transcript, predictions, model).as_dict())
 

@@ -11,11 +11,11 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.exceptions import HTTPException
 
-from mctn.glove import GLOVE_WIDTH
 from mctn.model import Model
 from mctn.server import schemas
 from mctn.server.inference_route import OUTPUTS
 from mctn.server.refusals import Refusal
+from mctn.text.glove import GLOVE_WIDTH
 
 if TYPE_CHECKING:
     from mctn.server.app import App

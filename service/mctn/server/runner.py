@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from mctn.engine.graph import Piece
 from mctn.errors import InputError
-from mctn.glove import GLOVE_WIDTH
-from mctn.graph import Piece
-from mctn.model import Encoded, Model
+from mctn.model import Model
+from mctn.predictor import Encoded
 from mctn.server.metrics import Metrics
+from mctn.text.glove import GLOVE_WIDTH
 
 Kind = Literal["text", "glove"]
 

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, TypeVar
 
-from mctn.cpus import available_cpus
-from mctn.model import Encoded, Model
-from mctn.prediction import Prediction
+from mctn.engine.cpus import available_cpus
+from mctn.model import Model
+from mctn.predictor import Encoded
+from mctn.schema import Prediction
 from mctn.server.batcher import Batcher
 from mctn.server.bodies import Body
 from mctn.server.catalogue import Catalogue

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from mctn.runtime import Device
+from mctn.engine.runtime import Device
 from mctn.server.runner import Kind
 
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
-from mctn.glove import GLOVE_WIDTH
-from mctn.prediction import MAX_SCORE
+from mctn.schema import MAX_SCORE
 from mctn.server.schemas import Cause
 from mctn.server.transcript_schemas import ByLabel, Label, TranscriptAnswer, Turn
+from mctn.text.glove import GLOVE_WIDTH
 
 Score = Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE, description="CMU-MOSI's scale.")]
 GloveRow = Annotated[list[float], Field(min_length=GLOVE_WIDTH, max_length=GLOVE_WIDTH)]

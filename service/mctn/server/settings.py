@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from mctn.runtime import DeviceChoice
+from mctn.engine.runtime import DeviceChoice
 
 MIB = 2**20
 _DEVICES = get_args(DeviceChoice)

@@ -9,13 +9,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from mctn.glove import GLOVE_WIDTH
 from mctn.server import npy
 from mctn.server.bodies import Body
 from mctn.server.forms import read_form
 from mctn.server.json_bodies import parse_envelope
 from mctn.server.refusals import Refusal
 from mctn.server.runner import Kind
+from mctn.text.glove import GLOVE_WIDTH
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 TRANSCRIPT_TYPES = (

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from mctn.errors import InputError
-from mctn.prediction import MAX_SCORE
-from mctn.tables import TEXT_COLUMNS, find_column, open_table
+from mctn.readers.tables import TEXT_COLUMNS, find_column, open_table
+from mctn.schema import MAX_SCORE
 from mctn_training.errors import TrainingError
 from mctn_training.rows import CLASSES, Features, Row, Split, hold_out
 

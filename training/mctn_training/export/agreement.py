@@ -8,8 +8,8 @@ import torch
 from numpy.typing import ArrayLike
 
 from mctn.bundle import GLOVE_GRAPH, INTEGER_GRAPH, TEXT_GRAPH
-from mctn.glove import GLOVE_WIDTH
-from mctn.graph import Graph, Piece
+from mctn.engine.graph import Graph, Piece
+from mctn.text.glove import GLOVE_WIDTH
 from mctn_training.artefact import Artefact
 from mctn_training.corpora.written import written
 from mctn_training.errors import TrainingError

@@ -6,7 +6,7 @@ import numpy as np
 from onnx import TensorProto
 
 from mctn.bundle import GLOVE_GRAPH, INTEGER_GRAPH, TEXT_GRAPH, WEIGHTS
-from mctn.glove import GLOVE_WIDTH
+from mctn.text.glove import GLOVE_WIDTH
 from mctn_training.export.builder import Builder
 from mctn_training.recipe import NetworkSettings, TransformerSettings
 from mctn_training.weights import SCALE

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mctn.glove import GLOVE_WIDTH
+from mctn.text.glove import GLOVE_WIDTH
 from mctn_training.networks.sequences import Sequences
 from mctn_training.networks.transformer import Transformer
 from mctn_training.recipe import NetworkSettings

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from mctn.normaliser import Normaliser
-from mctn.tokenizer import UNKNOWN, SubwordTokenizer, WordTokenizer
+from mctn.text.normaliser import Normaliser
+from mctn.text.tokenizer import UNKNOWN, SubwordTokenizer, WordTokenizer
 from mctn_training.batches import by_length
 from mctn_training.files import replacing
 from mctn_training.loop import training_device

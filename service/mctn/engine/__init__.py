@@ -1,0 +1,1 @@
+"""Runs graphs: the runtime, batching and scheduling."""

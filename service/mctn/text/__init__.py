@@ -1,0 +1,1 @@
+"""How a bundle reads text: words, subwords, GloVe and the language check."""
