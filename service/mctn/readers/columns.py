@@ -62,6 +62,13 @@ USUAL_NAMES = {
 _TEXT_ENDINGS = ("text", "transcript", "comment", "comments", "review", "feedback", "message")
 
 
+class ColumnError(InputError):
+    """The user has to say which of the `candidates` is the column for a `role`."""
+
+    role: str = "text"
+    candidates: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Columns:
     text: int
@@ -111,8 +118,10 @@ def _find_text(columns: Sequence[str], free: list[int]) -> int:
 
 def _unclear(code: str, cause: str, columns: Sequence[str], role: str = "text") -> InputError:
     listed = ", ".join(repr(column[:40]) for column in columns[:50]) or "none"
-    return InputError(
+    error = ColumnError(
         code,
         f"{cause}. The columns are {listed}. "
         f"Name one with --{role}-column, or ?{role}_column= over HTTP.",
     )
+    error.role, error.candidates = role, tuple(columns)
+    return error

@@ -1,0 +1,60 @@
+"""A list of turns that a program hands over, each of which gives exactly one segment."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from mctn.errors import InputError
+from mctn.readers.call import Call, Turn
+from mctn.readers.speech import finite
+
+# The roles of chat messages that no one in the conversation wrote.
+MACHINE_ROLES = frozenset(["system", "developer", "tool", "function"])
+
+
+def read_listed(records: Iterable[Any]) -> Call:
+    """Read turns such as {"speaker", "text"}, or chat messages such as {"role", "content"}."""
+    call = Call("turns", verbatim=True)
+    for number, record in enumerate(records):
+        if not isinstance(record, Mapping):
+            raise _invalid(number, "", "an object with a text")
+        if "text" in record or "role" not in record:
+            call.turns.append(_turn(record, record.get("text"), number))
+        elif str(record["role"]).lower() in MACHINE_ROLES or record.get("tool_calls"):
+            call.skipped["notices"] += 1
+        else:
+            call.turns.append(_turn(record, message_text(record.get("content")), number))
+    return call
+
+
+def message_text(content: Any) -> Any:
+    """A chat message's content is text, or a list of parts of which some are text."""
+    if not isinstance(content, list):
+        return content
+    parts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
+    return "\n".join(part for part in parts if isinstance(part, str))
+
+
+def _turn(record: Mapping[str, Any], text: Any, number: int) -> Turn:
+    if not isinstance(text, str):
+        raise _invalid(number, ".text", "a string")
+    speaker, role = (_name(record, key, number) for key in ("speaker", "role"))
+    start, end = (_time(record, key, number) for key in ("start", "end"))
+    return Turn(text, role if speaker is None else speaker, start, end, role=role, separate=True)
+
+
+def _name(record: Mapping[str, Any], key: str, number: int) -> str | None:
+    name = record.get(key)
+    if isinstance(name, bool) or not isinstance(name, str | int | None):
+        raise _invalid(number, f".{key}", "a string or null")
+    return None if name is None else str(name)
+
+
+def _time(record: Mapping[str, Any], key: str, number: int) -> float | None:
+    time = record.get(key)
+    if time is not None and (isinstance(time, bool) or finite(time) is None):
+        raise _invalid(number, f".{key}", "a number of seconds or null")
+    return finite(time)
+
+
+def _invalid(number: int, field: str, expected: str) -> InputError:
+    return InputError("invalid_transcript", f"transcript[{number}]{field} must be {expected}.")

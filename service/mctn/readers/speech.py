@@ -1,0 +1,61 @@
+"""The last step of reading any call: only speech is left, and each speaker has one spelling."""
+
+import math
+import re
+import unicodedata
+from typing import Any
+
+from mctn.readers.annotations import strip_annotations
+from mctn.readers.call import Call
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_PUNCTUATION = " \t\r\n.,;:!?-–—…"
+
+
+def tidy(call: Call) -> Call:
+    """Take out annotations and empty turns, unless the call is to be scored as it stands."""
+    for turn in call.turns:
+        turn.text = _whole_characters(turn.text)
+        turn.speaker = turn.speaker and _whole_characters(turn.speaker)
+    if not call.verbatim:
+        _drop_annotations(call)
+        _unify_spellings(call)
+    call.skipped = +call.skipped
+    return call
+
+
+def finite(time: Any) -> float | None:
+    """A number of seconds that JSON can carry, or None."""
+    try:
+        return float(time) if math.isfinite(time) and abs(time) < 1e15 else None
+    except (TypeError, OverflowError):
+        return None
+
+
+def _drop_annotations(call: Call) -> None:
+    spoken = []
+    for turn in call.turns:
+        turn.text, annotations = strip_annotations(turn.text)
+        call.skipped["annotations"] += annotations
+        if turn.text.strip(_PUNCTUATION if annotations else None):
+            turn.start, turn.end = finite(turn.start), finite(turn.end)
+            spoken.append(turn)
+        elif not annotations:
+            call.skipped["empty"] += 1
+    call.turns = spoken
+
+
+def _unify_spellings(call: Call) -> None:
+    spellings: dict[str, str] = {}
+    speakers: dict[str | None, str | None] = {}
+    for written in dict.fromkeys(turn.speaker for turn in call.turns):
+        name = " ".join((written or "").split())
+        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".:")
+        speakers[written] = spellings.setdefault(key, name) or None
+    for turn in call.turns:
+        turn.speaker = speakers[turn.speaker]
+
+
+def _whole_characters(text: str) -> str:
+    """JSON can spell half an emoji, which no answer could be encoded with."""
+    return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
