@@ -18,7 +18,7 @@ services:
     image: mctn:cpu
     pull_policy: build
     ports: ["127.0.0.1:${MCTN_PORT:-8000}:8000"]
-    # Each is passed on from the shell or from .env, if it is set there.
+    # Each is passed on from the shell or from .env, if it is set there. A blank key fails the start.
     environment:
       - MCTN_API_KEY
       - MCTN_MODEL

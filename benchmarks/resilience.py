@@ -19,12 +19,10 @@ import numpy as np
 import psutil
 import uvloop
 from pages import table, write_section
+from serving import free_port, is_ready, serving, wait_until
 from traffic import Traffic, make_requests
 
 from mctn.model import default_model
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from serving import free_port, is_ready, serving, wait_until
 
 PAGE = Path(__file__).parents[1] / "docs/configuration.md"
 FAILURES = ("5xx", "reset", "timeout", "wrong")

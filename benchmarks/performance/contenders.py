@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from serving import MCTN
 
 from performance import loads
 from performance.bench import Bench
 from performance.peers.scorers import SCORERS
-from performance.servers import MCTN
 
 _PEERS = Path(__file__).with_name("peers")
 _TRIAL_SECONDS = 1

@@ -9,11 +9,13 @@ import time
 from functools import partial
 from pathlib import Path
 
+from serving import MCTN
+
 from mctn.bundle import Bundle
 from performance.bench import GLOVE
 from performance.figures import Figure
 from performance.loads import JSON, paced, wrk
-from performance.servers import MCTN, Server, pinned
+from performance.servers import Server, pinned
 
 _LIBRARIES = "numpy, onnxruntime, tokenizers, msgspec"
 _SERVER_LIBRARIES = f"{_LIBRARIES}, fastapi, uvicorn, uvloop, httptools, prometheus_client"

@@ -3,17 +3,12 @@
 import os
 import signal
 import subprocess
-import sys
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[2] / "tests"))
-from serving import MCTN, free_port
+from serving import free_port
 
 from performance.loads import post
-
-__all__ = ["MCTN", "Server", "pinned"]
 
 _START_SECONDS = 180
 

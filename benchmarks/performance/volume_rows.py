@@ -8,6 +8,7 @@ from functools import partial
 from itertools import cycle, islice
 
 import numpy as np
+from serving import MCTN
 
 import mctn
 from performance.bench import LIST_SIZE, in_lists
@@ -15,7 +16,7 @@ from performance.contenders import ours
 from performance.figures import Figure
 from performance.graph_alone import graph_alone
 from performance.loads import post
-from performance.servers import MCTN, pinned
+from performance.servers import pinned
 
 RATE = "inputs/s"
 _NEAR_THE_GRAPH = 0.8

@@ -24,8 +24,8 @@ groups:
 
       - alert: MctnFailing
         expr: |
-          sum(rate(mctn_requests_total{route=~"/predict|.*/infer", status=~"5.."}[5m]))
-            / sum(rate(mctn_requests_total{route=~"/predict|.*/infer"}[5m])) > 0.01
+          sum(rate(mctn_requests_total{route=~"/predict|/report|POST /|.*/infer", status=~"5.."}[5m]))
+            / sum(rate(mctn_requests_total{route=~"/predict|/report|POST /|.*/infer"}[5m])) > 0.01
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -33,8 +33,8 @@ groups:
 
       - alert: MctnOverloaded
         expr: |
-          sum(rate(mctn_requests_total{route=~"/predict|.*/infer", status="429"}[5m]))
-            / sum(rate(mctn_requests_total{route=~"/predict|.*/infer"}[5m])) > 0.01
+          sum(rate(mctn_requests_total{route=~"/predict|/report|POST /|.*/infer", status="429"}[5m]))
+            / sum(rate(mctn_requests_total{route=~"/predict|/report|POST /|.*/infer"}[5m])) > 0.01
         for: 10m
         labels: {severity: warning}
         annotations:

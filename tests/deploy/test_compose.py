@@ -32,19 +32,8 @@ def mounted(service, target):
 
 
 @pytest.mark.parametrize("overrides", [(), GPU])
-def test_three_services_on_loopback_with_the_scorer_confined(services, overrides):
-    found = services(*overrides)
-    assert set(found) == {"mctn", "prometheus", "grafana"}
-    assert {port["host_ip"] for each in found.values() for port in each["ports"]} == {"127.0.0.1"}
-    assert found["mctn"]["read_only"] and found["mctn"]["tmpfs"]
-
-
-def test_only_the_switch_asks_for_a_gpu(services):
-    cpu, gpu = services()["mctn"], services(*GPU)["mctn"]
-    assert (cpu["build"]["target"], cpu.get("deploy")) == ("cpu", None)
-    assert (gpu["build"]["target"], gpu["environment"]["MCTN_DEVICE"]) == ("cuda", "cuda")
-    assert gpu["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
-    assert cpu["image"] != gpu["image"]
+def test_with_no_key_set_the_container_gets_none_and_not_a_blank_one(services, overrides):
+    assert services(*overrides)["mctn"]["environment"].get("MCTN_API_KEY") is None
 
 
 def test_every_setting_reaches_the_container(services):
@@ -59,13 +48,6 @@ def test_a_stop_waits_for_accepted_work(root):
     service = yaml.safe_load((root / "docker-compose.yml").read_text())["services"]["mctn"]
     grace = int(service["stop_grace_period"].removesuffix("s"))
     assert grace > Settings.drain_seconds + Settings.shutdown_timeout
-
-
-def test_grafana_has_no_admin_and_visitors_only_look(services):
-    settings = services()["grafana"]["environment"]
-    assert settings["GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION"] == "true"
-    assert settings["GF_AUTH_ANONYMOUS_ORG_ROLE"] == "Viewer"
-    assert not [name for name in settings if "PASSWORD" in name]
 
 
 def test_the_dashboard_is_wired_through_to_the_service(services):

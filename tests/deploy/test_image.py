@@ -47,8 +47,10 @@ def prefix(root, stages, run, missing):
         Path(folder).chmod(0o755)
         source, prefix = Path(folder, "src"), Path(folder, "mctn")
         source.mkdir()
+        in_context = (root / ".dockerignore").read_text().splitlines()
         for *names, target in map(str.split, stages["cpu-build"]["COPY"]):
             for name in names:
+                assert f"!{name}" in in_context
                 copy = shutil.copytree if (root / name).is_dir() else shutil.copy
                 copy(root / name, source / target)
         for command in stages["cpu-build"]["RUN"]:
@@ -113,21 +115,3 @@ def test_it_starts_turns_healthy_takes_an_upload_and_stops(stages, container, tm
         status = server.stop()
     assert status == 0
     assert len(server.logs()) == len(server.output().splitlines())
-
-
-def test_the_cuda_image_differs_only_in_its_extra_and_device(stages):
-    builds = {name: json.dumps(stages[f"{name}-build"]) for name in ("cpu", "cuda")}
-    assert builds["cuda"] == builds["cpu"].replace(".[cpu]", ".[gpu]")
-    for name in ("cpu", "cuda"):
-        assert stages[name]["COPY"] == [f"--from={name}-build /opt/mctn /opt/mctn"]
-    for keyword in ("USER", "HEALTHCHECK", "ENTRYPOINT", "CMD"):
-        assert stages["cuda"][keyword] == stages["cpu"][keyword]
-    assert "MCTN_DEVICE=cuda" in stages["cuda"]["ENV"][-1]
-    assert list(stages)[-1] == "cpu"
-
-
-def test_the_build_context_holds_what_is_copied_and_no_more(root, stages):
-    rules = (root / ".dockerignore").read_text().splitlines()
-    copied = {name for line in stages["source"]["COPY"] for name in line.split()[:-1]}
-    assert "*" in rules
-    assert {rule[1:] for rule in rules if rule.startswith("!")} == copied

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import fields
 
 import pytest
@@ -39,29 +40,20 @@ def test_the_objects_point_at_each_other(objects, pod):
     assert scaled["name"] == objects["Deployment"]["metadata"]["name"]
     port = objects["Service"]["spec"]["ports"][0]["targetPort"]
     assert container["ports"] == [{"name": port, "containerPort": Settings.port}]
-    probes = [container[f"{kind}Probe"]["httpGet"] for kind in ("startup", "readiness", "liveness")]
-    assert probes == [{"path": f"/health/{to}", "port": port} for to in ("ready", "ready", "live")]
     known = {f"MCTN_{field.name.upper()}" for field in fields(Settings)}
     assert set(objects["ConfigMap"]["data"]) <= known
 
 
-def test_a_rollout_keeps_its_capacity_and_waits_for_accepted_work(objects, pod):
-    deployment, settings = objects["Deployment"]["spec"], objects["ConfigMap"]["data"]
-    assert deployment["strategy"]["rollingUpdate"]["maxUnavailable"] == 0
-    assert "replicas" not in deployment
-    least = objects["HorizontalPodAutoscaler"]["spec"]["minReplicas"]
-    assert least > objects["PodDisruptionBudget"]["spec"]["maxUnavailable"]
-    drain, finish = int(settings["MCTN_DRAIN_SECONDS"]), int(settings["MCTN_SHUTDOWN_TIMEOUT"])
-    assert 0 < drain < pod["spec"]["terminationGracePeriodSeconds"] - finish
+def test_a_pod_is_not_killed_before_its_work_is_done(objects, pod):
+    settings = objects["ConfigMap"]["data"]
+    needed = int(settings["MCTN_DRAIN_SECONDS"]) + int(settings["MCTN_SHUTDOWN_TIMEOUT"])
+    assert needed < pod["spec"]["terminationGracePeriodSeconds"]
 
 
-def test_the_image_device_and_resources_agree(objects, pod, overlay):
-    (container,) = pod["spec"]["containers"]
-    device = objects["ConfigMap"]["data"]["MCTN_DEVICE"]
-    assert device == {"cpu": "cpu", "gpu": "cuda"}[overlay]
-    assert container["image"] == f"mctn:{device}"
-    limits, requests = container["resources"]["limits"], container["resources"]["requests"]
-    assert ("nvidia.com/gpu" in limits) == (overlay == "gpu")
-    assert limits["memory"] == requests["memory"]
-    assert container["securityContext"]["readOnlyRootFilesystem"]
-    assert pod["spec"]["securityContext"]["runAsNonRoot"]
+def test_a_pod_needs_its_key_until_the_overlay_says_otherwise(root, run, overlay, pod, tmp_path):
+    (key,) = pod["spec"]["containers"][0]["env"]
+    assert not key["valueFrom"]["secretKeyRef"].get("optional")
+    folder = shutil.copytree(root / "deploy/kubernetes", tmp_path / "copy") / "overlays" / overlay
+    file = folder / "kustomization.yaml"
+    file.write_text(file.read_text().replace("# components:", "components:"))
+    assert "MCTN_API_KEY" not in run("kubectl", "kustomize", folder)

@@ -38,9 +38,10 @@ spec:
           envFrom:
             - configMapRef: {name: mctn}
           env:
+            # No pod starts without it, unless the overlay takes in components/no-api-key.
             - name: MCTN_API_KEY
               valueFrom:
-                secretKeyRef: {name: mctn, key: api-key, optional: true}
+                secretKeyRef: {name: mctn, key: api-key}
           # One worker a pod. It takes its number of threads from the CPU limit.
           resources:
             requests: {cpu: "1", memory: 2Gi}
