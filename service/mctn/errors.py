@@ -21,3 +21,12 @@ class BundleError(MctnError):
 
 class DeviceError(MctnError):
     """The runtime or the requested device is not usable."""
+
+
+def not_english(subject: str = "text") -> InputError:
+    """The refusal of a text or a transcript by a model that knows only English."""
+    return InputError(
+        "not_english",
+        f"The {subject} does not look like English. For other languages, run "
+        "`mctn export multi --out DIR`, then load or serve DIR.",
+    )

@@ -7,14 +7,11 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from mctn.bundle import GLOVE_GRAPH, INTEGER_GRAPH, TEXT_GRAPH, Bundle, shipped_names
-from mctn.engine.graph import Graph
-from mctn.engine.runtime import Device, DeviceChoice, has_gpu_extra
+from mctn.bundle import TEXT_GRAPH, Bundle, shipped_names
+from mctn.engine.runtime import DeviceChoice, has_gpu_extra
 from mctn.errors import BundleError, DeviceError, InputError
 from mctn.predictor import Encoded, Predictor
 from mctn.schema import Prediction
-from mctn.text.normaliser import Normaliser
-from mctn.text.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
 
 if TYPE_CHECKING:
     from mctn.conversation import TranscriptResult
@@ -24,26 +21,6 @@ logger = logging.getLogger("mctn")
 
 class Model(Predictor):
     """The library's door. One model is safe to share between threads."""
-
-    def __init__(self, bundle: Bundle, device: Device, threads: int = 1) -> None:
-        self.name = bundle.manifest.name
-        self.version = bundle.version
-        self.manifest = bundle.manifest
-        self.calibration = bundle.manifest.calibration
-        self.device = device
-        # Integer kernels exist only on the CPU, and pick their scale per call, so one text each.
-        integer = device == "cpu" and INTEGER_GRAPH in bundle
-        text_graph = bundle.path / (INTEGER_GRAPH if integer else TEXT_GRAPH)
-        self._text_graph = Graph(text_graph, device, threads, batched=not integer)
-        self.takes_glove = GLOVE_GRAPH in bundle
-        if self.takes_glove:
-            self._glove_graph = Graph(bundle.path / GLOVE_GRAPH, device, threads)
-            self._unspoken = bundle.unspoken()
-        self.normaliser = Normaliser(bundle.lexicon())
-        subwords = bundle.subwords()
-        self._tokenizer: Tokenizer = (
-            SubwordTokenizer(subwords) if subwords else WordTokenizer(self.normaliser.ranks)
-        )
 
     @overload
     def predict(self, texts: str) -> Prediction: ...  # type: ignore[overload-overlap]

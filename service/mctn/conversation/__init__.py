@@ -1,9 +1,13 @@
-"""Transcripts in; who felt what, and when, out.
+"""From turns to sentences, and from their predictions to speakers, topics and calls."""
 
-bytes → a reader (captions, plain, vendors, calls) → turns → sentences → predictions → roll-up
-"""
+from importlib import import_module
+from typing import Any
 
-from mctn.conversation.result import TranscriptResult, predict_transcript, summarise
-from mctn.conversation.transcript import Transcript, read_transcript
 
-__all__ = ["Transcript", "TranscriptResult", "predict_transcript", "read_transcript", "summarise"]
+def __getattr__(name: str) -> Any:
+    # The doors that have not moved to mctn.pipeline yet still import these names from here.
+    if name in ("Transcript", "read_transcript"):
+        return getattr(import_module("mctn.conversation.transcript"), name)
+    if name in ("TranscriptResult", "predict_transcript", "summarise"):
+        return getattr(import_module("mctn.conversation.result"), name)
+    raise AttributeError(name)

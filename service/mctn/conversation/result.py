@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mctn.answers import item_answer
-from mctn.conversation import speakers as rollup
+from mctn.conversation import old_speakers as rollup
 from mctn.conversation.transcript import Transcript, read_transcript
 from mctn.errors import InputError
 from mctn.model import Model

@@ -50,6 +50,15 @@ class _Voice:
     heard: int = 0
 
 
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence of one text, in characters."""
+    places = [match.span() for match in re.finditer(r"\S+", text)]
+    return [
+        (places[words[0].position][0], places[words[-1].position][1])
+        for _, words in _sentences([Turn(text)])
+    ]
+
+
 def join_sentences(turns: Sequence[Turn], most: int | None = None) -> list[Turn]:
     """Every word once, in sentences ordered by where they begin. It gives up after `most`."""
     sentences = {

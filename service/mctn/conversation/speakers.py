@@ -1,100 +1,78 @@
-"""One verdict for many sentences. docs/transcripts.md explains the weights."""
+"""One speaker's part in a call: their verdict, how it moved, and their strongest sentences."""
 
-import heapq
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from mctn.conversation.phrases import bare, is_backchannel, is_courtesy
-from mctn.readers.turn import Turn
-from mctn.schema import LABELS
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
-# Scores this near to zero are plain talk, and those past STRONGEST count no more than it.
-NEUTRAL_BAND = 0.5
-STRONGEST = 2.25
-PLAIN_WEIGHT = 0.1
-# People are polite by default, so a complaint says more than a compliment.
-COMPLAINT_FACTOR = 2
-COURTESY_WEIGHT = 0.01
-FULL_WORDS = 4
-MOMENTS = 3
+from mctn.conversation.language import Language
+from mctn.conversation.rollup import roll_up, verdict
+from mctn.schema import LABELS, Count, Moment, Role, Speaker
 
+# All that a roll-up needs of each scored sentence. `voice` numbers the speakers from 0.
+SENTENCE = np.dtype([("score", "<f4"), ("words", "<u2"), ("voice", "<u4")])
+Sentences = NDArray[Any]
 
-@dataclass(slots=True)
-class Scored:
-    """A sentence that counts: it has a score, and is more than "yeah"."""
-
-    index: int
-    segment: Turn
-    score: float
-    label: str
-    words: int
-    weight: float
-    courtesy: bool
+_MOMENTS_OF_EACH_SIGN = 3
+# A sentence with fewer words, such as "Great.", makes a weaker quote.
+_FULL_QUOTE_WORDS = 4
 
 
-def weigh(index: int, segment: Turn, score: float, label: str) -> Scored | None:
-    words = [word for word in map(bare, segment.text.split()) if word]
-    if words and is_backchannel(words):
-        return None
-    courtesy = is_courtesy(segment.text)
-    strength = max(0.0, min(abs(score), STRONGEST) - NEUTRAL_BAND)
-    weight = PLAIN_WEIGHT + strength**3 * (COMPLAINT_FACTOR if score < 0 else 1)
-    count = max(1, len(words))
-    weight = COURTESY_WEIGHT if courtesy else weight * min(1, count / FULL_WORDS)
-    return Scored(index, segment, score, label, count, weight, courtesy)
+def score_of(sentences: Sentences) -> float:
+    """The roll-up of some scored sentences."""
+    return roll_up(sentences["score"], sentences["words"])
 
 
-def roll_up(sentences: Sequence[Scored]) -> float:
-    weights = [sentence.weight for sentence in sentences]
-    # A long call always holds a misjudged sentence, so the heaviest of each sign needs a second.
-    for negative in (True, False):
-        side = (at for at, sentence in enumerate(sentences) if (sentence.score < 0) == negative)
-        if heaviest := heapq.nlargest(2, side, key=weights.__getitem__):
-            first, *rest = heaviest
-            support = max([PLAIN_WEIGHT, *(weights[at] for at in rest)])
-            weights[first] = min(weights[first], math.sqrt(weights[first] * support))
-    weighted = sum(w * sentence.score for w, sentence in zip(weights, sentences, strict=True))
-    return weighted / sum(weights) if sentences else 0.0
+class _Candidate(msgspec.Struct, array_like=True):
+    strength: float
+    moment: Moment
 
 
-def shares(sentences: Sequence[Scored]) -> dict[str, float]:
-    """The part of the words that were in negative, neutral and positive sentences."""
-    words = dict.fromkeys(LABELS, 0)
-    for sentence in sentences:
-        words[sentence.label] += sentence.words
-    if not sentences:
-        words["neutral"] = 1
-    return {label: count / sum(words.values()) for label, count in words.items()}
+class Voice(msgspec.Struct, array_like=True):
+    """What is kept of one speaker as a call goes on. It does not grow with the call."""
+
+    name: str | None
+    stated_role: str | None = None
+    language: Language = msgspec.field(default_factory=Language)
+    words_by_label: dict[str, Count] = {}
+    strongest: list[_Candidate] = []
+
+    @property
+    def scored_words(self) -> int:
+        return sum(self.words_by_label.values())
+
+    def add(self, moment: Moment, words: int) -> None:
+        """Count a scored sentence, and keep it if it is among their strongest."""
+        self.words_by_label[moment.label] = self.words_by_label.get(moment.label, 0) + words
+        if moment.label == "neutral":
+            return
+        strength = abs(moment.score) * min(1, words / _FULL_QUOTE_WORDS) ** 0.25
+        self.strongest.append(_Candidate(strength, moment))
+        self.strongest.sort(key=lambda candidate: -candidate.strength)
+        rivals = [other for other in self.strongest if other.moment.label == moment.label]
+        if len(rivals) > _MOMENTS_OF_EACH_SIGN:
+            self.strongest.remove(rivals[-1])
+
+    def summary(self, role: Role | None, sentences: Sentences) -> Speaker:
+        """Their part so far, given those of their sentences that count."""
+        words, scored = self.language.words, self.scored_words
+        coverage = scored / max(1, words)
+        if not len(sentences):
+            return Speaker(self.name, role, None, None, None, words, coverage, *[None] * 4, [])
+        whole = verdict(score_of(sentences))
+        shares = {label: self.words_by_label.get(label, 0) / scored for label in LABELS}
+        return Speaker(
+            *(self.name, role, whole.score, whole.label, whole.probabilities),
+            *(words, coverage, shares, *_trend(sentences)),
+            [candidate.moment for candidate in self.strongest],
+        )
 
 
-def trend(sentences: Sequence[Scored]) -> dict[str, float | None]:
-    """The first and last thirds of what was said, apart from hello and goodbye."""
-    substance = [sentence for sentence in sentences if not sentence.courtesy]
-    if len(substance) < 2:
-        return {"opening": None, "closing": None, "change": None}
-    third = max(1, round(len(substance) / 3))
-    opening, closing = roll_up(substance[:third]), roll_up(substance[-third:])
-    return {"opening": opening, "closing": closing, "change": closing - opening}
-
-
-def moments(sentences: Sequence[Scored]) -> list[dict[str, Any]]:
-    """The strongest negative and positive sentences, strongest first."""
-
-    def strength(sentence: Scored) -> float:
-        return abs(sentence.score) * math.pow(min(1, sentence.words / FULL_WORDS), 0.25)
-
-    ranked = sorted((s for s in sentences if not s.courtesy), key=strength, reverse=True)
-    negative = [sentence for sentence in ranked if sentence.label == "negative"][:MOMENTS]
-    positive = [sentence for sentence in ranked if sentence.label == "positive"][:MOMENTS]
-    return [
-        {
-            "segment": sentence.index,
-            "text": sentence.segment.text,
-            "start": sentence.segment.start,
-            "score": sentence.score,
-            "label": sentence.label,
-        }
-        for sentence in sorted(negative + positive, key=strength, reverse=True)
-    ]
+def _trend(sentences: Sentences) -> tuple[float | None, float | None, float | None]:
+    """The roll-ups of the first and last thirds, and the change from one to the other."""
+    if len(sentences) < 2:
+        return None, None, None
+    third = round(len(sentences) / 3)
+    opening, closing = score_of(sentences[:third]), score_of(sentences[-third:])
+    return opening, closing, closing - opening
