@@ -3,18 +3,17 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, overload
+from pathlib import Path
+from typing import Any, overload
 
 import numpy as np
 
 from mctn.bundle import TEXT_GRAPH, Bundle, shipped_names
 from mctn.engine.runtime import DeviceChoice, has_gpu_extra
 from mctn.errors import BundleError, DeviceError, InputError
+from mctn.pipeline import Options, score_call
 from mctn.predictor import Encoded, Predictor
-from mctn.schema import Prediction
-
-if TYPE_CHECKING:
-    from mctn.conversation import TranscriptResult
+from mctn.schema import Prediction, TranscriptResult
 
 logger = logging.getLogger("mctn")
 
@@ -42,11 +41,12 @@ class Model(Predictor):
         self,
         source: str | os.PathLike[str] | Sequence[Mapping[str, Any]],
         columns: Mapping[str, str] | None = None,
-    ) -> "TranscriptResult":
+    ) -> TranscriptResult:
         """Score a transcript file or a list of turns. `columns` names a table's columns."""
-        from mctn.conversation import predict_transcript
+        from mctn.readers import read_call
 
-        return predict_transcript(self, source, columns)
+        call = read_call(Path(source) if isinstance(source, str) else source, columns=columns)
+        return score_call(call, self, Options())
 
     def _score_alone(self, item: Encoded) -> Prediction:
         if isinstance(item, InputError):

@@ -1,7 +1,7 @@
 """The one path from what was read to its answer. HTTP, the command line and the library use it.
 
-For a call, the steps are `segment`, `utterances`, the model's scoring, and `summarise`. A server
-can schedule each apart; `score_call` and `score_calls` run them all.
+A call that the readers gave goes through `segment`, `utterances`, the model, and `summarise`. A
+server can schedule each step apart; `score_call` and `score_calls` take them all.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,20 +9,22 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from mctn.conversation.language import Language
+from mctn.conversation.roles import check_customer
+from mctn.conversation.sentences import Sentence, segments_of
 from mctn.conversation.state import State, read_state, stale_state, write_state
 from mctn.conversation.tally import Tally
 from mctn.conversation.topics import Topics
-from mctn.conversation.words import count_words
 from mctn.errors import InputError
 from mctn.predictor import Predictor
 from mctn.schema import ListAnswer, Prediction, Segment, SingleAnswer, TranscriptResult, Utterance
 
 if TYPE_CHECKING:
-    from mctn.conversation.transcript import Transcript
-    from mctn.readers.turn import Reading
+    from mctn.readers import Call
 
 AnyModel = TypeVar("AnyModel", bound=Predictor)
+
+# With more of a call in other languages than this, too much is lost on an English model.
+_MOST_FOREIGN_SHARE = 0.25
 
 
 class Options(NamedTuple):
@@ -35,66 +37,83 @@ class Options(NamedTuple):
 
 
 @dataclass
-class Call:
-    """A call that is ready to be scored. `summarise` uses it up."""
+class Segmented:
+    """A call that is ready to be scored. It can be summarised once."""
 
-    transcript: "Transcript"
+    call: "Call"
     options: Options
+    segments: list[Sentence]
     said: list[Utterance]
     tally: Tally
     # The version of the model that scored the earlier turns of a live call.
     scored_by: str | None
 
 
-def segment(reading: "Reading", options: Options, most: int | None = None) -> Call:
-    """Cut what was read into segments. A caller that refuses `most` is spared finding more."""
-    from mctn.conversation import transcript
+def segment(call: "Call", options: Options, most: int | None = None) -> Segmented:
+    """Cut a call into segments. A caller that will refuse `most` is spared finding any more."""
+    if options.state is not None and not call.verbatim:
+        raise InputError("invalid_request", "A live call takes a list of turns, not a file.")
+    segments = segments_of(call, most)
+    if not segments and options.state is None:
+        raise InputError("empty_input", "The transcript has no speech in it.")
+    scored_by, tally = _call_so_far(options)
+    tally.meet(call.turns)
+    said = [Utterance(one.text, tally.floor.take(one.speaker, one.text)) for one in segments]
+    return Segmented(call, options, segments, said, tally, scored_by)
 
-    scored_by, tally = None, Tally(Topics() if "targets" in options.include else None)
-    if options.state:
-        state = read_state(options.state)
-        scored_by, tally = state.model_version, state.tally
-    cut = transcript.segment(reading, most)
-    said = [Utterance(one.text, tally.floor.take(one.speaker, one.text)) for one in cut.segments]
-    return Call(cut, options, said, tally, scored_by)
+
+def _call_so_far(options: Options) -> tuple[str | None, Tally]:
+    with_topics = "targets" in options.include
+    if not options.state:
+        return None, Tally(Topics() if with_topics else None)
+    state = read_state(options.state)
+    if not with_topics:
+        state.tally.topics = None
+    elif state.tally.topics is None:
+        raise stale_state("The earlier turns were scored without targets.")
+    return state.model_version, state.tally
 
 
-def choose_model(call: Call, default: AnyModel, multilingual: AnyModel | None) -> AnyModel:
-    """The model for a call whose request names none: `multilingual` if it is not English."""
+def choose_model(
+    segmented: Segmented, default: AnyModel, multilingual: AnyModel | None
+) -> AnyModel:
+    """The model for a call whose request names none. A live call stays with `multilingual`."""
     if multilingual is None or default.multilingual:
         return default
-    language = Language()
-    for text, _ in call.said:
-        language.add(text, count_words(text), not default.is_english(text), default.is_english)
-    foreign = 2 * language.foreign_words(default.is_english) > language.words
-    return multilingual if foreign or call.scored_by == multilingual.version else default
+    if segmented.scored_by == multilingual.version:
+        return multilingual
+    foreign = segmented.tally.foreign_share_with(segmented.segments, default.is_english)
+    return multilingual if foreign > _MOST_FOREIGN_SHARE else default
 
 
-def utterances(call: Call, model: Predictor) -> list[Utterance]:
-    """What the model has to score, one for each segment. Raises InputError if it cannot."""
-    model.check_include(call.options.include)
-    if call.scored_by not in (None, model.version):
+def utterances(segmented: Segmented, model: Predictor) -> list[Utterance]:
+    """What the model has to score for one call. Raises InputError if the options do not fit."""
+    include, customer, state = segmented.options
+    model.check_include(include)
+    if segmented.scored_by not in (None, model.version):
         raise stale_state("The state is from another model, or another version of it.")
-    return call.said
+    # In a live call, the customer may be yet to speak.
+    if customer and state is None:
+        check_customer(customer, segmented.tally.names)
+    return segmented.said
 
 
-def summarise(call: Call, predictions: Sequence[Prediction], model: Predictor) -> TranscriptResult:
+def summarise(
+    segmented: Segmented, predictions: Sequence[Prediction], model: Predictor
+) -> TranscriptResult:
     """The answer for a call, from a prediction for each utterance.
 
     Raises InputError if the call has no words to judge, or is mostly in a language that the model
     does not know.
     """
-    transcript, tally, live = call.transcript, call.tally, call.options.state is not None
+    tally, live = segmented.tally, segmented.options.state is not None
     segments = [
-        Segment(
-            *(turn.text, turn.speaker, turn.start, turn.end),
-            *(p.score, p.label, p.probabilities, p.error, p.targets, p.mixed, p.reasons),
-        )
-        for turn, p in zip(transcript.segments, predictions, strict=True)
+        Segment(*said, p.score, p.label, p.probabilities, p.error, p.targets, p.mixed, p.reasons)
+        for said, p in zip(segmented.segments, predictions, strict=True)
     ]
     is_known = (lambda _text: True) if model.multilingual else model.is_english
-    tally.add(segments, [None] * len(segments), is_known)
-    overall, speakers = tally.sum_up(call.options.customer, is_known)
+    tally.add(segments, is_known)
+    overall, speakers = tally.sum_up(segmented.options.customer, is_known)
     if overall.score is None and not live:
         raise InputError("empty_input", "The transcript has no words to judge.")
     return TranscriptResult(
@@ -105,8 +124,9 @@ def summarise(call: Call, predictions: Sequence[Prediction], model: Predictor) -
         segments=segments,
         speakers=speakers,
         topics=tally.topics and tally.topics.ranked(),
-        format=transcript.format,
-        skipped=transcript.skipped,
+        format=segmented.call.format,
+        columns=segmented.call.columns,
+        skipped=dict(sorted(segmented.call.skipped.items())),
         model=model.name,
         model_version=model.version,
         state=write_state(State(model.version, tally)) if live else None,
@@ -121,35 +141,54 @@ def score_texts(
     return model.score([model.encode(text, include) for text in texts])
 
 
-def score_call(reading: "Reading", model: Predictor, options: Options) -> TranscriptResult:
+def score_call(call: "Call", model: Predictor, options: Options) -> TranscriptResult:
     """The answer for one call. Raises InputError if it cannot have one."""
-    call = segment(reading, options)
-    return summarise(call, score_texts(utterances(call, model), model, options.include), model)
+    segmented = segment(call, options)
+    predictions = score_texts(utterances(segmented, model), model, options.include)
+    return summarise(segmented, predictions, model)
 
 
 def score_calls(
-    readings: Iterable["Reading | InputError"], model: Predictor, options: Options
+    calls: Iterable["Call | InputError"], model: Predictor, options: Options
 ) -> list[TranscriptResult | InputError]:
-    """The answer for each call, or why it has none. They share the model's batches."""
-    calls = [_segment_or_error(reading, options) for reading in readings]
-    said = [one for call in calls if isinstance(call, Call) for one in utterances(call, model)]
-    predictions = iter(score_texts(said, model, options.include))
-    results: list[TranscriptResult | InputError] = []
+    """The answer for each of many calls, or why it has none. They share the model's batches."""
+    many = segment_calls(calls, options)
+    return summarise_calls(many, score_texts(said_in(many), model, options.include), model)
+
+
+def segment_calls(
+    calls: Iterable["Call | InputError"], options: Options
+) -> list[Segmented | InputError]:
+    """Like `segment`, but a call that fails keeps its place, as its error."""
+    many: list[Segmented | InputError] = []
     for call in calls:
         try:
-            if isinstance(call, InputError):
-                raise call
-            results.append(summarise(call, list(islice(predictions, len(call.said))), model))
+            many.append(call if isinstance(call, InputError) else segment(call, options))
+        except InputError as error:
+            many.append(error)
+    return many
+
+
+def said_in(many: Iterable[Segmented | InputError]) -> list[Utterance]:
+    """What the model has to score for many calls. Not all of them need have the `customer`."""
+    return [said for one in many if isinstance(one, Segmented) for said in one.said]
+
+
+def summarise_calls(
+    many: Iterable[Segmented | InputError], predictions: Iterable[Prediction], model: Predictor
+) -> list[TranscriptResult | InputError]:
+    """Like `summarise`, given a prediction for each utterance that was `said_in` the calls."""
+    remaining = iter(predictions)
+    results: list[TranscriptResult | InputError] = []
+    for one in many:
+        if isinstance(one, InputError):
+            results.append(one)
+            continue
+        try:
+            results.append(summarise(one, list(islice(remaining, len(one.said))), model))
         except InputError as error:
             results.append(error)
     return results
-
-
-def _segment_or_error(reading: "Reading | InputError", options: Options) -> Call | InputError:
-    try:
-        return reading if isinstance(reading, InputError) else segment(reading, options)
-    except InputError as error:
-        return error
 
 
 def foreign_positions(predictions: Sequence[Prediction]) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mctn.errors import InputError
 from mctn.schema import Role
 
 _ROLES: dict[str, Role] = {
@@ -18,3 +19,9 @@ def assign_roles(
         "customer" if customer and name == customer else _ROLES.get((stated or name or "").lower())
         for name, stated in speakers
     ]
+
+
+def check_customer(customer: str, speakers: Sequence[tuple[str | None, str | None]]) -> None:
+    """Raises InputError unless one of the speakers is the one named as the customer."""
+    if all(name != customer for name, _ in speakers):
+        raise InputError("unknown_speaker", "No speaker has the name given for the customer.")

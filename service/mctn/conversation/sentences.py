@@ -1,11 +1,13 @@
 """Join each speaker's turns into sentences, across captions and across other people's "yeah"."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mctn.conversation.phrases import (
     ABBREVIATIONS,
@@ -14,7 +16,9 @@ from mctn.conversation.phrases import (
     bare,
     is_unfinished,
 )
-from mctn.readers.turn import Turn
+
+if TYPE_CHECKING:
+    from mctn.readers import Call, Turn
 
 # In words. A longer run is split: the first where the writer uses full stops, else the second.
 LONGEST_SENTENCE = 60
@@ -50,8 +54,29 @@ class _Voice:
     heard: int = 0
 
 
+class Sentence(NamedTuple):
+    """What gets one score: a sentence, or a turn that is taken as it stands."""
+
+    text: str
+    speaker: str | None
+    start: float | None
+    end: float | None
+
+
+def segments_of(call: Call, most: int | None = None) -> list[Sentence]:
+    """A call's sentences, in the order that they begin. It gives up after `most`."""
+    if call.verbatim:
+        return [Sentence(turn.text, turn.speaker, turn.start, turn.end) for turn in call.turns]
+    return [
+        Sentence(t.text, t.speaker, t.start and round(t.start, 3), t.end and round(t.end, 3))
+        for t in join_sentences(call.turns, most)
+    ]
+
+
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence of one text, in characters."""
+    from mctn.readers import Turn
+
     places = [match.span() for match in re.finditer(r"\S+", text)]
     return [
         (places[words[0].position][0], places[words[-1].position][1])
@@ -61,6 +86,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 def join_sentences(turns: Sequence[Turn], most: int | None = None) -> list[Turn]:
     """Every word once, in sentences ordered by where they begin. It gives up after `most`."""
+    from mctn.readers import Turn
+
     sentences = {
         words[0].position: Turn(
             " ".join([word.text for word in words]), speaker, words[0].start, words[-1].end
