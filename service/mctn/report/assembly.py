@@ -1,0 +1,134 @@
+"""Put entries together: ranked, grouped, and as a whole report."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+from mctn.errors import InputError
+from mctn.report.entries import Entry
+from mctn.report.groups import (
+    INPUT_PREFIX,
+    TOPIC,
+    Results,
+    find_column,
+    group_rows,
+    split_period,
+    value_of,
+)
+from mctn.report.shapes import Grouping, Report
+from mctn.report.topics import topic_rows, topics_of
+
+# Those of our own columns that can be grouped by, unless the user has one of the same name.
+OUR_GROUPS = ("agent_speaker", "source", "customer_speaker", "ended", "format")
+_MOST_TOPICS = 200
+_ALWAYS_OURS = ("rank", "error", "p_negative", "p_neutral", "p_positive")
+
+
+def assemble(
+    entries: Sequence[Entry], group_by: str | None, model: str, version: str, with_topics: bool
+) -> Report:
+    """The report on scored entries, by the model of this name and version."""
+    ranked = [entries[at] for at in ranking(entries)]
+    keys = field_keys(ranked)
+    results = Results([entry.score for entry in ranked], [entry.label for entry in ranked])
+    columns = {key: [value_of(e.fields.get(name)) for e in ranked] for name, key in keys.items()}
+    ours = {name: [value_of(e.row.get(name)) for e in ranked] for name in OUR_GROUPS[:2]}
+    topics = topics_of(ranked) if with_topics else None
+    tables = [entry.table for entry in entries if entry.table]
+    report = Report(
+        unit="call" if any(entry.kind == "call" for entry in ranked) else "row",
+        summary=results.summary(),
+        rows=[
+            full_row(entry, None if entry.score is None else rank, keys, entry.fields)
+            for rank, entry in enumerate(ranked, 1)
+        ],
+        fields=list(keys.values()),
+        details=[entry.detail for entry in ranked],
+        group_by=group_by,
+        groups=topic_rows(topics or []) if group_by == TOPIC else [],
+        groupings=results.groupings(columns | ours),
+        trend=results.trend(columns),
+        topics=topics and topics[:_MOST_TOPICS],
+        columns=tables[0].columns if tables else None,
+        tables=tables,
+        failed=[entry.problem() for entry in entries if entry.kind == "failed"],
+        skipped=[entry.problem() for entry in entries if entry.kind == "skipped"],
+        model=model,
+        model_version=version,
+    )
+    if group_by and group_by != TOPIC:
+        _add_asked_groups(report, ranked, group_by, keys)
+    return report
+
+
+def _add_asked_groups(
+    report: Report, ranked: Sequence[Entry], group_by: str, keys: dict[str, str]
+) -> None:
+    """Give the report the groups that were asked for, and show them first or as its trend."""
+    column, grouping = group(ranked, group_by)
+    report.groups = group_rows(column, grouping.groups)
+    _, period = split_period(group_by)
+    grouping.by = keys.get(column, column) + (f":{period}" if period else "")
+    if period:
+        report.trend = grouping
+    else:
+        report.groupings = [grouping, *(g for g in report.groupings if g.by != grouping.by)]
+
+
+def group(entries: Iterable[Entry], group_by: str) -> tuple[str, Grouping]:
+    """The column that `group_by` means, and its groups. Only scores and values are held."""
+    asked, period = split_period(group_by)
+    results, values = Results(), []
+    # Files may spell the column differently, and most entries have the same columns as the last.
+    spelling: dict[tuple[str, ...], str | None] = {}
+    for entry in entries:
+        names = tuple(entry.fields)
+        if names not in spelling:
+            spelling[names] = find_column(asked, names)
+        name = spelling[names]
+        ours = entry.row.get(asked) if asked in OUR_GROUPS else None
+        values.append(value_of(ours if name is None else entry.fields[name]))
+        results.scores.append(entry.score)
+        results.labels.append(entry.label)
+    column = check_group_by(group_by, chain.from_iterable(spelling))
+    return column, Grouping(group_by, results.group(values, period))
+
+
+def check_group_by(group_by: str, names: Iterable[str]) -> str:
+    """The one of the user's columns, or of ours, that `group_by` means. Raises InputError."""
+    asked, _ = split_period(group_by)
+    if column := find_column(asked, list(names)):
+        return column
+    if asked in OUR_GROUPS or group_by == TOPIC:
+        return asked
+    raise InputError(
+        "unknown_column",
+        "There is no such column to group by. Give a column that describes a whole call or row, "
+        "a column of dates with :day, :week or :month after it, or topic.",
+    )
+
+
+def ranking(entries: Sequence[Entry]) -> list[int]:
+    """The places of the calls and rows: most negative first, and those with no score last."""
+    kept = (at for at, entry in enumerate(entries) if entry.kind in ("call", "row"))
+    return sorted(kept, key=lambda at: (entries[at].score is None, entries[at].score or 0))
+
+
+def field_keys(entries: Sequence[Entry]) -> dict[str, str]:
+    """The key that each of the user's columns has in a row, where our own names come first."""
+    names = dict.fromkeys(chain.from_iterable(entry.fields for entry in entries))
+    ours = {*_ALWAYS_OURS, *chain.from_iterable(entry.row for entry in entries)}
+    keys = {}
+    for name in names:
+        key = name
+        while key.lower() in ours or (key != name and key in names):
+            key = INPUT_PREFIX + key
+        keys[name] = key
+    return keys
+
+
+def full_row(
+    entry: Entry, rank: int | None, keys: dict[str, str], fields: dict[str, Any]
+) -> dict[str, Any]:
+    """Our columns, and then the user's."""
+    return entry.row | {"rank": rank} | {keys[name]: value for name, value in fields.items()}

@@ -1,0 +1,68 @@
+"""Read a column of dates, in whichever order its day, month and year are written."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
+
+PERIODS = ("day", "week", "month")
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_PART = rf"(\d{{1,4}}|(?:{'|'.join(_MONTHS)})[a-z]*)(?:st|nd|rd|th)?"
+_DATE = re.compile(
+    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?{'[-/., ]{1,2}'.join([_PART] * 3)}(?!\d)"
+)
+_PACKED = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)$")
+# Seconds or milliseconds since 1970.
+_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3})?(?:\.\d+)?$")
+# The places of the year, the month and the day.
+_ORDERS = ((0, 1, 2), (2, 0, 1), (2, 1, 0))
+
+Parts = tuple[str, ...]
+
+
+def read_days(values: Iterable[str], bare_numbers: bool) -> dict[str, date]:
+    """The day of each value that has one. `bare_numbers` may be dates too, and not ids.
+
+    03/04/2026 can be read in two ways, so the whole column is read in the order that makes the
+    most dates of it, and then in the one that keeps them closest together.
+    """
+    parts_of = {value: parts for value in values if (parts := _parts(value, bare_numbers))}
+    distinct = set(parts_of.values())
+    readings = [
+        {parts: day for parts in distinct if (day := _day(parts, order))} for order in _ORDERS
+    ]
+    days = min(readings, key=lambda days: (-len(days), span_of(days.values())))
+    return {value: days[parts] for value, parts in parts_of.items() if parts in days}
+
+
+def span_of(days: Iterable[date]) -> int:
+    """How many days lie between the first and the last."""
+    numbers = [day.toordinal() for day in days]
+    return max(numbers, default=0) - min(numbers, default=0)
+
+
+def period_of(day: date, period: str) -> str:
+    """A name that sorts by time: 2026-03-04 for a day, its Monday for a week, or 2026-03."""
+    if period == "week":
+        day -= timedelta(day.weekday())
+    return day.isoformat()[: 7 if period == "month" else 10]
+
+
+def _parts(value: str, bare_numbers: bool) -> Parts | None:
+    if written := _DATE.match(value[:40].lower()) or (bare_numbers and _PACKED.match(value)):
+        return written.groups()
+    if bare_numbers and (seconds := _UNIX_TIME.match(value)):
+        return tuple(datetime.fromtimestamp(int(seconds[1]), UTC).date().isoformat().split("-"))
+    return None
+
+
+def _day(parts: Parts, order: tuple[int, int, int]) -> date | None:
+    year, month, day = (parts[at] for at in order)
+    # A year comes first only in full, so that 31-07-18 is not in 2031, nor 1.2.3 a date at all.
+    if len(year) != 4 and (len(year) != 2 or order[0] == 0):
+        return None
+    try:
+        number = _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month)
+        return date(int(year) + (2000 if len(year) == 2 else 0), number, int(day))
+    except ValueError:
+        return None

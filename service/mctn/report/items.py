@@ -1,0 +1,112 @@
+"""What a file holds for a report: calls or plain rows, each with the user's own columns."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any
+
+from mctn.errors import InputError
+from mctn.readers import Call, PendingCall, Table, calls_in, open_source
+from mctn.report.files import OWN_OUTPUT, File, is_our_header, reason_to_skip
+from mctn.report.groups import find_column, split_period
+from mctn.report.shapes import TableRead
+
+# Recorders put the day in a file's name, as in 2026-03-04_call.vtt or GMT20260304-0930.vtt.
+_DAY_IN_NAME = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?!\d)")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the files."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    group_by: str | None = None
+    # Otherwise a table of separate texts, such as reviews, is one call.
+    plain_rows: bool = True
+
+
+@dataclass(slots=True)
+class Item:
+    """A call that is yet to be read, a plain row's text, or why there is neither."""
+
+    source: str
+    content: PendingCall | str | InputError
+    fields: dict[str, Any] = field(default_factory=dict)
+    call: str | None = None
+    row: int | None = None
+    table: TableRead | None = None
+    # It is a whole file that was only found in a folder, so it may be no transcript at all.
+    found: bool = False
+
+    @property
+    def size(self) -> int:
+        """Roughly how many characters there are to score."""
+        if isinstance(self.content, PendingCall):
+            return self.content.size
+        return len(self.content) if isinstance(self.content, str) else 0
+
+
+def items_in(file: File, reading: Reading) -> Iterator[Item]:
+    """A file's calls or rows. A file that cannot be read ends with an item that says why."""
+    found = file.folder is not None
+    try:
+        if reason := reason_to_skip(file):
+            raise reason.with_traceback(None)
+        of_file = _fields_of(file)
+        with open_source(
+            file.source, name=file.name, media_type=file.media_type, columns=reading.columns
+        ) as content:
+            for item in _items_of(content, file, reading):
+                item.fields |= {k: v for k, v in of_file.items() if k not in item.fields}
+                item.found = found and item.call is None and item.row is None
+                yield item
+    except InputError as error:
+        yield Item(file.name, error, found=found)
+    except OSError as error:
+        yield Item(file.name, InputError("unreadable_file", f"{error.strerror}."))
+
+
+def _fields_of(file: File) -> dict[str, str]:
+    """What a file's place and name tell, since a transcript has no columns."""
+    fields = {"folder": file.folder} if file.folder else {}
+    if day := _DAY_IN_NAME.search(PurePath(file.name).name):
+        fields["date"] = f"{day[1]}-{day[3]}-{day[4]}"
+    return fields
+
+
+def _items_of(content: Call | Table, file: File, reading: Reading) -> Iterator[Item]:
+    if isinstance(content, Call):
+        return (Item(file.name, call) for call in calls_in(content))
+    if file.folder is not None and is_our_header(content.header):
+        raise OWN_OUTPUT.with_traceback(None)
+    read = TableRead(file.name, content.columns, content.header)
+    if content.holds == "texts" and reading.plain_rows:
+        return _rows(content, read)
+    return _calls(content, read, reading.group_by)
+
+
+def _rows(table: Table, read: TableRead) -> Iterator[Item]:
+    kept = [(at, name) for at, name in enumerate(table.header) if at != table.positions["text"]]
+    for row in table.rows():
+        fields = {name: row.cells[at] for at, name in kept}
+        yield Item(read.source, table.text(row), fields, row=row.number, table=read)
+
+
+def _calls(table: Table, read: TableRead, group_by: str | None) -> Iterator[Item]:
+    kept = _columns_of_calls(table, group_by)
+    for call in table.calls():
+        fields = {name: call.fields.get(name) for name in kept}
+        yield Item(read.source, call, fields, call.name, table=read)
+
+
+def _columns_of_calls(table: Table, group_by: str | None) -> list[str]:
+    """The columns that describe a whole call, and not one turn of it."""
+    kept = set(table.constant_columns())
+    # A few calls that changed hands should not rule out grouping by agent: they go to the first.
+    asked = group_by and find_column(split_period(group_by)[0], table.header)
+    if asked and asked not in (table.columns.get("speaker"), table.columns.get("role")):
+        kept.add(asked)
+    # Every row of the report has the call's id as `call` already.
+    kept -= {table.columns["text"], "call" if table.columns.get("call") == "call" else None}
+    return [name for name in table.header if name in kept]
