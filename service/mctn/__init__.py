@@ -2,6 +2,16 @@
 
 from mctn.errors import BundleError, DeviceError, InputError, MctnError
 from mctn.model import Model, load
-from mctn.schema import Prediction
+from mctn.schema import Prediction, TranscriptResult, Utterance
 
-__all__ = ["BundleError", "DeviceError", "InputError", "MctnError", "Model", "Prediction", "load"]
+__all__ = [
+    "BundleError",
+    "DeviceError",
+    "InputError",
+    "MctnError",
+    "Model",
+    "Prediction",
+    "TranscriptResult",
+    "Utterance",
+    "load",
+]

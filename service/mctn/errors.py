@@ -2,6 +2,8 @@
 
 
 class MctnError(Exception):
+    """A `code` for programs, and a `message` for people."""
+
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)
         self.code = code
@@ -13,6 +15,10 @@ class MctnError(Exception):
 
 class InputError(MctnError, ValueError):
     """The input cannot be scored."""
+
+
+class NoSuchFileError(InputError, FileNotFoundError):
+    """A string names no file. It may be someone's words, so the message leaves it out."""
 
 
 class BundleError(MctnError):

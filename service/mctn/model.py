@@ -1,52 +1,107 @@
-"""A loaded model: the one path from input to prediction that every interface uses."""
+"""The library's door: a loaded model, which takes what a Python program has in hand."""
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
-import numpy as np
-
-from mctn.bundle import TEXT_GRAPH, Bundle, shipped_names
-from mctn.engine.runtime import DeviceChoice, has_gpu_extra
+from mctn.arguments import as_details, as_files, as_source, as_texts, holds_sequences, is_missing
+from mctn.bundle import SHIPPED, TEXT_GRAPH, Bundle, shipped_names
+from mctn.engine.runtime import Device, DeviceChoice, has_gpu_extra
 from mctn.errors import BundleError, DeviceError, InputError
-from mctn.pipeline import Options, score_call
+from mctn.pipeline import Options, score_call, score_texts
 from mctn.predictor import Encoded, Predictor
-from mctn.schema import Prediction, TranscriptResult
+from mctn.schema import Prediction, TranscriptResult, Utterance
+
+if TYPE_CHECKING:
+    from mctn.report import Report
 
 logger = logging.getLogger("mctn")
 
+Include = str | Iterable[str] | None
+
 
 class Model(Predictor):
-    """The library's door. One model is safe to share between threads."""
+    """One model is safe to share between threads, and can be pickled for other processes."""
+
+    def __init__(self, bundle: Bundle, device: Device, threads: int = 1) -> None:
+        super().__init__(bundle, device, threads)
+        # Another machine has the shipped models too, though perhaps in another folder.
+        self._place = bundle.path.name if bundle.path.parent == SHIPPED else bundle.path.resolve()
+        self._device_choice: DeviceChoice = device
+        self._threads = threads
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_again, (self._place, self._device_choice, self._threads, self.version)
 
     @overload
-    def predict(self, texts: str) -> Prediction: ...  # type: ignore[overload-overlap]
+    def predict(  # type: ignore[overload-overlap]
+        self, texts: str | Utterance | None, include: Include = None
+    ) -> Prediction: ...
     @overload
-    def predict(self, texts: Iterable[str]) -> list[Prediction]: ...
-    def predict(self, texts: str | Iterable[str]) -> Prediction | list[Prediction]:
-        """Score one text, raising InputError if it has nothing to judge, or a list of them."""
-        if isinstance(texts, str):
-            return self._score_alone(self.encode(texts))
-        return self.score([self.encode(text) for text in texts])
+    def predict(
+        self, texts: Iterable[str | Utterance | None], include: Include = None
+    ) -> list[Prediction]: ...
+    def predict(self, texts: Any, include: Include = None) -> Prediction | list[Prediction]:
+        """Score one text, raising InputError if it has nothing to judge, or a list of them.
+
+        `include` asks for "targets" or "reasons". A missing value, such as None or NaN, gets a
+        prediction with an `error` even alone, so that `Series.apply` goes on past it.
+        """
+        details = as_details(include)
+        if isinstance(texts, str | Utterance):
+            return self._score_alone(self.encode(texts, details))
+        if is_missing(texts):
+            return score_texts([texts], self, details)[0]
+        return score_texts(as_texts(texts), self, details)
 
     def predict_glove(self, glove: Any) -> Prediction | list[Prediction]:
         """Score one sequence of GloVe vectors (words x 300), or a list or 3-d array of them."""
-        if _holds_sequences(glove):
+        if holds_sequences(glove):
             return self.score([self.encode_glove(sequence) for sequence in glove])
         return self._score_alone(self.encode_glove(glove))
 
     def predict_transcript(
         self,
-        source: str | os.PathLike[str] | Sequence[Mapping[str, Any]],
+        source: Any,
         columns: Mapping[str, str] | None = None,
+        *,
+        include: Include = None,
+        customer: str | None = None,
+        state: str | None = None,
     ) -> TranscriptResult:
-        """Score a transcript file or a list of turns. `columns` names a table's columns."""
+        """Score one call: a path, an open file, a list of turns, a DataFrame or Whisper's dict.
+
+        `columns` names a table's columns, and `customer` the speaker who is the customer. For a
+        live call, give the new turns with the `state` of the last result, or "" at the start.
+        """
         from mctn.readers import read_call
 
-        call = read_call(Path(source) if isinstance(source, str) else source, columns=columns)
-        return score_call(call, self, Options())
+        name, content = as_source(source)
+        call = read_call(content, name=name, columns=columns)
+        return score_call(call, self, Options(as_details(include), customer, state))
+
+    def report(
+        self,
+        source: Any,
+        group_by: str | None = None,
+        *,
+        columns: Mapping[str, str] | None = None,
+        include: Include = None,
+        customer: str | None = None,
+    ) -> "Report":
+        """Rank many calls or rows, and compare the values of the column `group_by`.
+
+        `source` is a folder, anything that `predict_transcript` takes, or a list of those.
+        """
+        from mctn.report import make_report
+
+        files, details = as_files(source), as_details(include)
+        return make_report(
+            self, files, group_by=group_by, customer=customer, columns=columns, include=details
+        )
 
     def _score_alone(self, item: Encoded) -> Prediction:
         if isinstance(item, InputError):
@@ -55,6 +110,7 @@ class Model(Predictor):
 
 
 def default_model() -> str:
+    """The name of the model that is used when none is given."""
     return "base" if "base" in shipped_names() else "fast"
 
 
@@ -75,6 +131,13 @@ def load(
         )
     if device != "auto":
         return Model(bundle, device, threads)
+    model = _on_best_device(bundle, threads)
+    # Its copies may be sent to machines with other devices, and choose for themselves.
+    model._device_choice = "auto"
+    return model
+
+
+def _on_best_device(bundle: Bundle, threads: int) -> Model:
     try:
         return Model(bundle, "cuda", threads)
     except DeviceError as error:
@@ -85,12 +148,11 @@ def load(
         return Model(bundle, "cpu", threads)
 
 
-def _holds_sequences(glove: Any) -> bool:
-    if isinstance(glove, np.ndarray):
-        return glove.ndim == 3
-    if not isinstance(glove, list | tuple):
-        return False
-    # Empty sequences say nothing about the depth, so look at the first that has content.
-    rows = (item for item in glove if isinstance(item, list | tuple | np.ndarray))
-    first = next((item for item in rows if len(item)), None)
-    return bool(glove) and (first is None or isinstance(first[0], list | tuple | np.ndarray))
+# A pool sends the model along with every task, and each process should load it only once.
+@lru_cache(maxsize=4)
+def _load_again(place: str | Path, device: DeviceChoice, threads: int, version: str) -> Model:
+    model = load(place, device, threads)
+    if model.version != version:
+        message = f"{place} is at version {model.version} here, and was pickled at {version}."
+        raise BundleError("changed_bundle", message)
+    return model

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from mctn.conversation.roles import check_customer
 from mctn.conversation.sentences import Sentence, segments_of
-from mctn.conversation.state import State, read_state, stale_state, write_state
+from mctn.conversation.state import read_state, stale_state, write_state
 from mctn.conversation.tally import Tally
 from mctn.conversation.topics import Topics
 from mctn.errors import InputError
@@ -45,8 +45,6 @@ class Segmented:
     segments: list[Sentence]
     said: list[Utterance]
     tally: Tally
-    # The version of the model that scored the earlier turns of a live call.
-    scored_by: str | None
 
 
 def segment(call: "Call", options: Options, most: int | None = None) -> Segmented:
@@ -56,22 +54,26 @@ def segment(call: "Call", options: Options, most: int | None = None) -> Segmente
     segments = segments_of(call, most)
     if not segments and options.state is None:
         raise InputError("empty_input", "The transcript has no speech in it.")
-    scored_by, tally = _call_so_far(options)
-    tally.meet(call.turns)
-    said = [Utterance(one.text, tally.floor.take(one.speaker, one.text)) for one in segments]
-    return Segmented(call, options, segments, said, tally, scored_by)
+    tally = _call_so_far(options)
+    tally.meet(call)
+    if call.verbatim and call.columns:
+        # A table of separate texts, such as reviews, in which none answers the one before it.
+        said = [Utterance(one.text) for one in segments]
+    else:
+        said = [Utterance(one.text, tally.floor.take(one.speaker, one.text)) for one in segments]
+    return Segmented(call, options, segments, said, tally)
 
 
-def _call_so_far(options: Options) -> tuple[str | None, Tally]:
-    with_topics = "targets" in options.include
-    if not options.state:
-        return None, Tally(Topics() if with_topics else None)
-    state = read_state(options.state)
-    if not with_topics:
-        state.tally.topics = None
-    elif state.tally.topics is None:
-        raise stale_state("The earlier turns were scored without targets.")
-    return state.model_version, state.tally
+def _call_so_far(options: Options) -> Tally:
+    tally = read_state(options.state) if options.state else Tally()
+    tally.customer = options.customer or tally.customer
+    if "targets" not in options.include:
+        tally.topics = None
+    elif tally.topics is None:
+        if tally.segments:
+            raise stale_state("The earlier turns were scored without targets.")
+        tally.topics = Topics()
+    return tally
 
 
 def choose_model(
@@ -80,7 +82,7 @@ def choose_model(
     """The model for a call whose request names none. A live call stays with `multilingual`."""
     if multilingual is None or default.multilingual:
         return default
-    if segmented.scored_by == multilingual.version:
+    if segmented.tally.scored_by == multilingual.version:
         return multilingual
     foreign = segmented.tally.foreign_share_with(segmented.segments, default.is_english)
     return multilingual if foreign > _MOST_FOREIGN_SHARE else default
@@ -90,7 +92,7 @@ def utterances(segmented: Segmented, model: Predictor) -> list[Utterance]:
     """What the model has to score for one call. Raises InputError if the options do not fit."""
     include, customer, state = segmented.options
     model.check_include(include)
-    if segmented.scored_by not in (None, model.version):
+    if segmented.tally.scored_by not in (None, model.version):
         raise stale_state("The state is from another model, or another version of it.")
     # In a live call, the customer may be yet to speak.
     if customer and state is None:
@@ -112,8 +114,9 @@ def summarise(
         for said, p in zip(segmented.segments, predictions, strict=True)
     ]
     is_known = (lambda _text: True) if model.multilingual else model.is_english
+    tally.scored_by = model.version
     tally.add(segments, is_known)
-    overall, speakers = tally.sum_up(segmented.options.customer, is_known)
+    overall, speakers = tally.sum_up(is_known)
     if overall.score is None and not live:
         raise InputError("empty_input", "The transcript has no words to judge.")
     return TranscriptResult(
@@ -126,10 +129,10 @@ def summarise(
         topics=tally.topics and tally.topics.ranked(),
         format=segmented.call.format,
         columns=segmented.call.columns,
-        skipped=dict(sorted(segmented.call.skipped.items())),
+        skipped=dict(sorted(tally.skipped.items())),
         model=model.name,
         model_version=model.version,
-        state=write_state(State(model.version, tally)) if live else None,
+        state=write_state(tally) if live else None,
     )
 
 

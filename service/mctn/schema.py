@@ -5,6 +5,7 @@ A field whose default is None is left out of the JSON until it has a value.
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -28,7 +29,7 @@ ByLabel = Annotated[
     ),
 ]
 Seconds = Annotated[float, Meta(description="Seconds from the start of the call.")]
-Count = Annotated[int, Meta(ge=0)]
+Count = Annotated[int, Meta(ge=0, lt=2**32)]
 Offset = Annotated[int, Meta(ge=0, description="In Unicode code points of the item's own text.")]
 Position = Annotated[int, Meta(ge=0, description="Counts the call's segments, from 0.")]
 Coverage = Annotated[float, Meta(ge=0, le=1, description="The share of the words that was scored.")]
@@ -45,6 +46,10 @@ class Utterance(NamedTuple):
 
 class Shape(msgspec.Struct, omit_defaults=True):
     """A part of an answer."""
+
+    def __init_subclass__(cls) -> None:
+        # pandas makes columns of a dataclass's fields, so `DataFrame(predictions)` is a table.
+        dataclass(init=False, repr=False, eq=False, match_args=False)(cls)
 
     def as_dict(self) -> dict[str, Any]:
         """The same as its JSON from `POST /predict`, in plain dicts and lists."""
@@ -181,9 +186,7 @@ class TranscriptResult(Shape, kw_only=True):
     speakers: Annotated[list[Speaker], Meta(description="In order of appearance.")]
     topics: Annotated[list[Topic], Meta(description="With `targets`.")] | None = None
     format: Annotated[str, Meta(description="The format that was found.", examples=["webvtt"])]
-    columns: Annotated[dict[str, str], Meta(description="A table's columns, by role.")] | None = (
-        None
-    )
+    columns: Annotated[dict[str, str], Meta(description="A table's, by role.")] | None = None
     skipped: Annotated[dict[str, int], Meta(description="What was not speech, counted by kind.")]
     model: str
     model_version: Version

@@ -1,7 +1,10 @@
 """Which question a turn answers. "No." means nothing until it is known what was asked."""
 
+import re
+
 import msgspec
 
+from mctn.conversation.boundaries import QUESTION_MARKS
 from mctn.conversation.sentences import sentence_spans
 from mctn.conversation.words import count_words
 from mctn.schema import Count
@@ -9,9 +12,19 @@ from mctn.schema import Count
 # A question still stands after this many more words, as in "Did that work? Take your time."
 _WORDS_AFTER_A_QUESTION = 12
 # Only the end of a turn can hold the question that the next one answers.
-_LAST_CHARACTERS = 600
+_LAST_CHARACTERS = 500
 
-_QUESTION_MARKS = frozenset("?？؟")
+# Recognisers and hurried typists leave out the question mark, but the word order still shows it.
+_UNMARKED_QUESTION = re.compile(
+    r"""(?: ^ | (?<=[.!,]\s) | \b(?:so|and|okay|now|right)\s )
+    (?P<question>
+        (?: (?:am|is|are|was|were|do|does|did|has|have|can|could|will|would|should) \s
+            (?:i|you|we|it|that|this|there|they|everything|the|your)
+          | any | anything | how )
+        (?: \s [\w'’]+ ){1,15}
+    ) $""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 class Floor(msgspec.Struct, array_like=True):
@@ -27,15 +40,21 @@ class Floor(msgspec.Struct, array_like=True):
         # Where nobody is named, any sentence may be someone else's.
         if speaker is None or speaker != self.speaker:
             answered, self.question, self.speaker = self.question, None, speaker
-        ending = text[-_LAST_CHARACTERS:]
-        for start, end in sentence_spans(ending):
-            self._hear(ending[start:end])
-        return answered
-
-    def _hear(self, sentence: str) -> None:
-        if not _QUESTION_MARKS.isdisjoint(sentence[-3:]):
-            self.question, self.words_since = sentence, 0
-        elif self.question:
-            self.words_since += count_words(sentence)
+        question, rest = _last_question(text[-_LAST_CHARACTERS:].strip())
+        if question:
+            self.question, self.words_since = question, 0
+        if self.question:
+            self.words_since += count_words(rest)
             if self.words_since > _WORDS_AFTER_A_QUESTION:
                 self.question = None
+        return answered
+
+
+def _last_question(text: str) -> tuple[str | None, str]:
+    """The last question in a text, and what was said after it."""
+    end = max(map(text.rfind, QUESTION_MARKS)) + 1
+    if end:
+        start, _ = sentence_spans(text[:end])[-1]
+        return text[start:end], text[end:]
+    unmarked = text[-1:].isalnum() and _UNMARKED_QUESTION.search(text)
+    return (unmarked["question"], "") if unmarked else (None, text)

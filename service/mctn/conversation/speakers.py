@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mctn.conversation.language import Language
 from mctn.conversation.rollup import roll_up, verdict
-from mctn.schema import LABELS, Count, Moment, Role, Speaker
+from mctn.schema import LABELS, Count, Moment, Prediction, Role, Speaker
 
 # All that a roll-up needs of each scored sentence. `voice` numbers the speakers from 0.
 SENTENCE = np.dtype([("score", "<f4"), ("words", "<u2"), ("voice", "<u4")])
@@ -19,9 +19,13 @@ _MOMENTS_OF_EACH_SIGN = 3
 _FULL_QUOTE_WORDS = 4
 
 
-def score_of(sentences: Sentences) -> float:
-    """The roll-up of some scored sentences."""
-    return roll_up(sentences["score"], sentences["words"])
+def verdict_on(sentences: Sentences) -> Prediction:
+    """The roll-up of some scored sentences, or nulls if there are none."""
+    return verdict(_score(sentences)) if len(sentences) else Prediction(None, None, None)
+
+
+def _score(sentences: Sentences) -> float:
+    return roll_up(sentences["score"].astype(float), sentences["words"].astype(int))
 
 
 class _Candidate(msgspec.Struct, array_like=True):
@@ -57,15 +61,23 @@ class Voice(msgspec.Struct, array_like=True):
     def summary(self, role: Role | None, sentences: Sentences) -> Speaker:
         """Their part so far, given those of their sentences that count."""
         words, scored = self.language.words, self.scored_words
-        coverage = scored / max(1, words)
-        if not len(sentences):
-            return Speaker(self.name, role, None, None, None, words, coverage, *[None] * 4, [])
-        whole = verdict(score_of(sentences))
-        shares = {label: self.words_by_label.get(label, 0) / scored for label in LABELS}
+        judged = len(sentences) > 0
+        whole = verdict_on(sentences)
+        opening, closing, change = _trend(sentences)
+        shares = {label: self.words_by_label.get(label, 0) / max(1, scored) for label in LABELS}
         return Speaker(
-            *(self.name, role, whole.score, whole.label, whole.probabilities),
-            *(words, coverage, shares, *_trend(sentences)),
-            [candidate.moment for candidate in self.strongest],
+            speaker=self.name,
+            role=role,
+            score=whole.score,
+            label=whole.label,
+            probabilities=whole.probabilities,
+            words=words,
+            coverage=scored / max(1, words),
+            shares=shares if judged else None,
+            opening=opening,
+            closing=closing,
+            change=change,
+            moments=[candidate.moment for candidate in self.strongest] if judged else [],
         )
 
 
@@ -74,5 +86,5 @@ def _trend(sentences: Sentences) -> tuple[float | None, float | None, float | No
     if len(sentences) < 2:
         return None, None, None
     third = round(len(sentences) / 3)
-    opening, closing = score_of(sentences[:third]), score_of(sentences[-third:])
+    opening, closing = _score(sentences[:third]), _score(sentences[-third:])
     return opening, closing, closing - opening

@@ -12,49 +12,68 @@ import numpy as np
 
 from mctn.conversation.language import IsEnglish
 from mctn.conversation.questions import Floor
-from mctn.conversation.roles import assign_roles
-from mctn.conversation.rollup import verdict
+from mctn.conversation.roles import Name, assign_roles
 from mctn.conversation.sentences import Sentence
-from mctn.conversation.speakers import SENTENCE, Voice, score_of
+from mctn.conversation.speakers import SENTENCE, Sentences, Voice, verdict_on
 from mctn.conversation.topics import Topics
 from mctn.conversation.words import count_words
 from mctn.errors import not_english
-from mctn.schema import Count, Moment, Prediction, Segment, Speaker
+from mctn.schema import MAX_SCORE, Count, Moment, Prediction, Segment, Speaker
 
 if TYPE_CHECKING:
-    from mctn.readers import Turn
+    from mctn.readers import Call
 
 _MOST_WORDS = np.iinfo(SENTENCE["words"]).max
 
 
 class Tally(msgspec.Struct, array_like=True):
-    """A call so far. It has `topics` if targets were asked for."""
+    """A call so far. It has `topics` only while targets are asked for."""
 
     topics: Topics | None = None
+    customer: str | None = None
+    # The version of the model that scored the segments.
+    scored_by: str | None = None
     segments: Count = 0
+    skipped: dict[str, Count] = {}
     voices: list[Voice] = []
-    sentences: bytes = b""
     floor: Floor = msgspec.field(default_factory=Floor)
+    packed_sentences: bytes = b""
+
+    def __post_init__(self) -> None:
+        """A client can send any state back, so this checks what the types alone cannot."""
+        if self.packed_sentences and not (
+            (abs(self.sentences["score"]) <= MAX_SCORE).all()
+            and self.sentences["words"].all()
+            and self.sentences["voice"].max() < len({voice.name for voice in self.voices})
+        ):
+            raise ValueError("The tally does not add up.")
+
+    @property
+    def sentences(self) -> Sentences:
+        """The scored sentences, in order."""
+        return np.frombuffer(self.packed_sentences, SENTENCE)
+
+    @property
+    def names(self) -> list[Name]:
+        """The speakers, in order of appearance."""
+        return [Name(voice.name, voice.stated_role) for voice in self.voices]
 
     @property
     def coverage(self) -> float:
-        """The share of the words that were scored."""
+        """The share of the words that was scored."""
         words = sum(voice.language.words for voice in self.voices)
         return sum(voice.scored_words for voice in self.voices) / max(1, words)
 
-    @property
-    def names(self) -> list[tuple[str | None, str | None]]:
-        """Each speaker's name, and the role that the file states for them."""
-        return [(voice.name, voice.stated_role) for voice in self.voices]
-
-    def meet(self, turns: Iterable["Turn"]) -> None:
-        """Note who speaks in the turns that are about to be added."""
+    def meet(self, call: "Call") -> None:
+        """Note who speaks in the turns that are about to be added, and what was not speech."""
         voices = {voice.name: voice for voice in self.voices}
-        for turn in turns:
+        for turn in call.turns:
             if turn.speaker not in voices:
                 voices[turn.speaker] = Voice(turn.speaker)
             voices[turn.speaker].stated_role = voices[turn.speaker].stated_role or turn.role
         self.voices = list(voices.values())
+        for kind, count in call.skipped.items():
+            self.skipped[kind] = self.skipped.get(kind, 0) + count
 
     def foreign_share_with(self, sentences: Iterable[Sentence], is_english: IsEnglish) -> float:
         """The share of the words that would not be English, if these sentences were added."""
@@ -68,30 +87,24 @@ class Tally(msgspec.Struct, array_like=True):
         """Count the next segments."""
         numbers = {voice.name: number for number, voice in enumerate(self.voices)}
         scored = []
-        for segment in segments:
-            number = numbers[segment.speaker]
-            words = self._count(segment, self.voices[number], is_english)
-            if segment.score is not None:
-                scored.append((segment.score, min(words, _MOST_WORDS), number))
-        self.sentences += np.array(scored, SENTENCE).tobytes()
-
-    def _count(self, segment: Segment, voice: Voice, is_english: IsEnglish) -> int:
-        position, self.segments = self.segments, self.segments + 1
-        cause = segment.error.code if segment.error else None
-        if cause == "empty_input":
-            return 0
-        words = max(1, count_words(segment.text))
-        voice.language.add(segment.text, words, cause == "not_english", is_english)
-        if segment.score is not None and segment.label is not None:
+        for position, segment in enumerate(segments, self.segments):
+            self.segments += 1
+            cause = segment.error and segment.error.code
+            if cause == "empty_input":
+                continue
+            number, words = numbers[segment.speaker], max(1, count_words(segment.text))
+            voice = self.voices[number]
+            voice.language.add(segment.text, words, cause == "not_english", is_english)
+            if segment.score is None or segment.label is None:
+                continue
             moment = Moment(position, segment.text, segment.start, segment.score, segment.label)
             voice.add(moment, words)
-        if self.topics and segment.targets:
-            self.topics.add(segment.targets, position)
-        return words
+            scored.append((segment.score, min(words, _MOST_WORDS), number))
+            if self.topics and segment.targets:
+                self.topics.add(segment.targets, position)
+        self.packed_sentences += np.array(scored, SENTENCE).tobytes()
 
-    def sum_up(
-        self, customer: str | None, is_english: IsEnglish
-    ) -> tuple[Prediction, list[Speaker]]:
+    def sum_up(self, is_english: IsEnglish) -> tuple[Prediction, list[Speaker]]:
         """The verdict on the call and on each speaker. Raises InputError if it is not English."""
         words = np.array([voice.language.words for voice in self.voices])
         foreign = np.array([voice.language.foreign_words(is_english) for voice in self.voices])
@@ -99,14 +112,12 @@ class Tally(msgspec.Struct, array_like=True):
             raise not_english("transcript")
         # What was scored of someone who speaks another language is scraps, and says nothing.
         understood = 2 * foreign <= words
-        sentences = np.frombuffer(self.sentences, SENTENCE)
-        sentences = sentences[understood[sentences["voice"]]]
-        by_voice = sentences[np.argsort(sentences["voice"], kind="stable")]
-        bounds = np.searchsorted(by_voice["voice"], np.arange(len(self.voices) + 1))
-        roles = assign_roles(self.names, customer)
-        speakers = [
-            voice.summary(role, by_voice[start:end])
-            for voice, role, start, end in zip(self.voices, roles, bounds, bounds[1:], strict=False)
-        ]
-        overall = verdict(score_of(sentences)) if len(sentences) else Prediction(None, None, None)
-        return overall, speakers
+        sentences = self.sentences.compress(understood[self.sentences["voice"]])
+        roles = assign_roles(self.names, self.customer)
+        each = zip(self.voices, roles, _by_voice(sentences, len(self.voices)), strict=True)
+        return verdict_on(sentences), [voice.summary(role, own) for voice, role, own in each]
+
+
+def _by_voice(sentences: Sentences, voices: int) -> list[Sentences]:
+    grouped = sentences.take(np.argsort(sentences["voice"], kind="stable"))
+    return np.split(grouped, np.bincount(sentences["voice"], minlength=voices).cumsum())[:-1]

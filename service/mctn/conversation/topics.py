@@ -1,22 +1,77 @@
 """Merge the targets of many sentences into topics: "the battery", "batteries" and "Battery"."""
 
+import re
 from collections.abc import Iterable
+from itertools import dropwhile
+from typing import Annotated
 
 import msgspec
+from msgspec import Meta
 
-from mctn.schema import LABELS, Count, Position, Target, Topic
+from mctn.conversation.words import word_set
+from mctn.schema import Count, Position, Score, Target, Topic
+
+_DETERMINERS = word_set("""
+    the a an this that these those my your our their his her its some any all every each no both
+    el la los las un una mi su este esta le les une mon ma mes votre ce cette il lo gli
+    der die das den dem ein eine mein meine ihr ihre o os as um uma meu minha seu sua
+""")
+# Nobody can act on "it" or on "product". A longer name, such as "product page", is a topic.
+_EMPTY = word_set("""
+    i me you he him she we us they them it mine yours ours theirs itself which what who there here
+    one ones everything anything something nothing everyone everybody anyone someone nobody
+    thing things stuff product products item items purchase purchases unit units place places
+    experience experiences overall guy guys people person lot bit way part parts
+    eso esto todo producto cosa ça cela tout produit chose es alles produkt tutto prodotto
+    isso tudo produto coisa
+""")
+_LONGEST_TOPIC = 80
+
+_EDGES = " .,;:!?…\"'“”‘’«»()[]*-–—。、，！？"
+_POSSESSIVE_OR_ELISION = re.compile(r"\s?['’]s$|^l['’]")
+# Both forms lose what could be a plural's ending: "box" and "boxes", "movie" and "movies".
+_ENDING = re.compile(r"(?<=..)(?:(?:ie|y)s?|(?<!s)s(?:es?)?|(?<=[sxzho])es?)$")
 
 
 def topic_key(target: str) -> str | None:
-    """What all spellings of a topic share, or None for a word that names nothing, such as "it"."""
-    return target.casefold()
+    """What all spellings of a topic share, or None for a target that names nothing."""
+    return _key(_spelling(target))
+
+
+def _spelling(target: str) -> str:
+    words = _POSSESSIVE_OR_ELISION.sub("", target.lower().strip(_EDGES)).split()
+    return " ".join(dropwhile(_DETERMINERS.__contains__, words))
+
+
+def _key(spelling: str) -> str | None:
+    if spelling in _EMPTY or len(spelling) > _LONGEST_TOPIC or not any(map(str.isalpha, spelling)):
+        return None
+    joined = spelling.replace(" ", "").replace("-", "")
+    return _ENDING.sub(lambda ending: "y" if ending[0][0] in "iy" else "", joined)
 
 
 class _Mentions(msgspec.Struct, array_like=True):
-    spellings: dict[str, Count] = {}
-    labels: dict[str, Count] = {}
-    total: float = 0.0
+    spellings: Annotated[dict[str, Count], Meta(min_length=1)] = {}
+    negative: Count = 0
+    neutral: Count = 0
+    positive: Count = 0
+    score: Score = 0.0
     positions: list[Position] = []
+
+    @property
+    def count(self) -> int:
+        return self.negative + self.neutral + self.positive
+
+    def add(self, target: Target, spelling: str, position: int) -> None:
+        self.spellings[spelling] = self.spellings.get(spelling, 0) + 1
+        setattr(self, target.label, getattr(self, target.label) + 1)
+        self.score += (target.score - self.score) / self.count
+        if position not in self.positions[-1:]:
+            self.positions.append(position)
+
+    def as_topic(self) -> Topic:
+        name = min(self.spellings, key=lambda one: (-self.spellings[one], len(one)))
+        return Topic(name, self.score, self.negative, self.neutral, self.positive, self.positions)
 
 
 class Topics(msgspec.Struct, array_like=True):
@@ -27,23 +82,11 @@ class Topics(msgspec.Struct, array_like=True):
     def add(self, targets: Iterable[Target], position: int) -> None:
         """Count the targets of the sentence at `position`."""
         for target in targets:
-            if key := topic_key(target.text):
-                topic = self.mentions.setdefault(key, _Mentions())
-                topic.spellings[target.text] = topic.spellings.get(target.text, 0) + 1
-                topic.labels[target.label] = topic.labels.get(target.label, 0) + 1
-                topic.total += target.score
-                if position not in topic.positions[-1:]:
-                    topic.positions.append(position)
+            spelling = _spelling(target.text)
+            if key := _key(spelling):
+                self.mentions.setdefault(key, _Mentions()).add(target, spelling, position)
 
     def ranked(self) -> list[Topic]:
         """The most mentioned first, each under its most usual spelling."""
-        topics = [
-            Topic(
-                max(topic.spellings, key=topic.spellings.__getitem__),
-                topic.total / sum(topic.labels.values()),
-                *(topic.labels.get(label, 0) for label in LABELS),
-                topic.positions,
-            )
-            for topic in self.mentions.values()
-        ]
-        return sorted(topics, key=lambda topic: -(topic.negative + topic.neutral + topic.positive))
+        ranked = sorted(self.mentions.values(), key=lambda mentions: -mentions.count)
+        return [mentions.as_topic() for mentions in ranked]

@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mctn.conversation.sentences import join_sentences
+from mctn.conversation.sentences import segments_of
 from mctn.errors import InputError
+from mctn.readers import Call
 from mctn.readers.annotations import strip_annotations
 from mctn.readers.calls import calls_in, only_call
 from mctn.readers.formats import kind_of, open_contents, open_file
@@ -59,11 +60,7 @@ def segment(reading: Reading, most: int | None = None) -> Transcript:
         turn.text = _whole_characters(turn.text)
         turn.speaker = turn.speaker and _whole_characters(turn.speaker)
     if not reading.final:
-        turns = join_sentences(_speech(reading), most)
-        for turn in turns:
-            turn.start, turn.end = (time and round(time, 3) for time in (turn.start, turn.end))
-            if turn.start is not None and turn.end is not None:
-                turn.end = max(turn.start, turn.end)
+        turns = [Turn(*one) for one in segments_of(Call("", _speech(reading)), most)]
     if not turns:
         raise InputError("empty_input", "The transcript has no speech in it.")
     return Transcript(reading.format, turns, dict(sorted((+reading.skipped).items())))
