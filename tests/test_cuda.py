@@ -16,6 +16,7 @@ from serving import MCTN, serving
 
 import mctn
 from mctn.bundle import INTEGER_GRAPH, Bundle, shipped_names
+from mctn.engine.runtime import open_session
 
 KERNELS = json.loads(KERNEL_LIST.read_text())
 TEXTS = [
@@ -85,7 +86,10 @@ def test_the_check_notices_a_cpu_only_operator_or_type(tmp_path, operator, domai
 @each_model
 def test_cuda_is_given_the_graphs_that_were_checked(name, monkeypatch):
     opened = []
-    monkeypatch.setattr("mctn.model.Graph", lambda path, *_, **__: opened.append(path))
+    monkeypatch.setattr(
+        "mctn.engine.graph.open_session",
+        lambda path, _, threads: opened.append(path) or open_session(path, "cpu", threads),
+    )
     mctn.Model(Bundle.open(name), "cuda")
     assert opened == cuda_graphs(name)
 

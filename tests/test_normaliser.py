@@ -1,17 +1,14 @@
 """The way from text to token ids: normaliser, emoji, spelling and tokenizers."""
 
-from itertools import chain, pairwise
-
 import pytest
-import tokenizers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mctn.bundle import Bundle
 from mctn.text.emoji import spell_out
-from mctn.text.normaliser import PIECE_WORDS, Normaliser, may_repeat, spans, without_repeats
+from mctn.text.normaliser import Normaliser, may_repeat, without_repeats
 from mctn.text.spelling import respell
-from mctn.text.tokenizer import MAX_TOKENS, UNKNOWN, SubwordTokenizer, WordTokenizer
+from mctn.text.tokenizer import UNKNOWN, WordTokenizer
 
 LEXICON = Bundle.open("fast").lexicon()
 NORMALISER = Normaliser(LEXICON)
@@ -31,7 +28,7 @@ def said(text):
 
 def read(text):
     """The lexicon entries that a word-level model sees."""
-    [ids] = WordTokenizer(RANKS).encode(NORMALISER.words(text))
+    ids = WordTokenizer(RANKS).encode(NORMALISER.words(text))
     return " ".join("?" if id == UNKNOWN else LEXICON[id - 1] for id in ids)
 
 
@@ -59,7 +56,7 @@ def read(text):
         ("2/5", "2 out of 5"),
         ("1.5/5, 1.5 stars", "1 out of 5 1 stars"),
         ("⭐ or ★★☆☆☆", "1 star or 2 star"),
-        ("1* service, 2*3", "1 star service 23"),
+        ("1* service, 2*3", "1 star service 2 3"),
         ("So-so, not so so good", "mediocre not so good"),
         ("lasts <3 hours <3", "lasts under 3 hours love it"),
         ("awww...terrible", "aw terrible"),
@@ -70,6 +67,10 @@ def read(text):
         ("C:\\ x=p n<3 p<3.5", "c x p n 3 p 3"),
         ("booo, ripped offf", "boo ripped off"),
         ("fatness retrained relived stealin", "fatness retrained relived stealing"),
+        ("It is on 1/5, and I give it 1/5", "it is on 1 5 and i give it 1 out of 5"),
+        ("⭐ ⭐ ⭐ ⭐ ⭐", "5 star"),
+        ("Do you know where my order is?", "do you know where my order is"),
+        ("I'll let you know", "i'll let you know"),
         ("on 2/5/2024", "on 2 5 2024"),
         (" \t\n?! ...", ""),
     ],
@@ -148,16 +149,25 @@ def test_a_missing_word_is_read_as_known_ones(text, expected):
 
 
 def test_a_word_missing_from_the_lexicon_is_read_as_its_plural():
-    assert WordTokenizer({"numb": 0, "numbers": 1}).encode(["number"]) == [[2]]
+    assert WordTokenizer({"numb": 0, "numbers": 1}).encode(["number"]) == [2]
 
 
 def test_an_endless_character_reference_is_only_text():
     assert said("bad &#" + "9" * 5000).startswith("bad and 9")
 
 
-def test_long_text_is_cut_at_sentence_ends():
-    parts = [[f"{letter}{number}" for number in range(40)] for letter in "abc"]
-    assert NORMALISER.pieces(". ".join(map(" ".join, parts))) == parts
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("No, good.", "no , good"),
+        ("Was it good? No.", "was it good ? no"),
+        ("Um, fine ... really!", "fine , really"),
+        ("It was, you know, fine", "it was , fine"),
+        (" ?! ", ""),
+    ],
+)
+def test_pauses_and_questions_are_kept_where_a_profile_reads_them(text, expected):
+    assert " ".join(Normaliser(LEXICON, marks=True).words(text)) == expected
 
 
 @seeded
@@ -166,10 +176,12 @@ def test_any_text_gives_clean_words_and_valid_ids(text):
     words = NORMALISER.words(text)
     assert all(word.split() == [word] and word == word.lower() for word in words)
     assert "".join(words).encode().decode() == "".join(words)
-    [ids] = WordTokenizer(RANKS).encode(words)
+    ids = WordTokenizer(RANKS).encode(words)
     assert len(ids) >= len(words)
     assert all(0 <= id <= len(LEXICON) for id in ids)
-    assert bool(NORMALISER.pieces(text)) == bool(words)
+    placed = NORMALISER.placed_words(text)
+    assert placed == words
+    assert all(len(text[slice(*word.span)].split()) == 1 for word in placed)
 
 
 @seeded
@@ -203,25 +215,6 @@ def test_removing_repeats_keeps_order_and_every_distinct_word(words):
 
 
 @seeded
-@given(st.integers(1, 400), st.sets(st.integers(0, 400), max_size=12))
-def test_spans_cover_every_word_once(count, breaks):
-    cuts = list(spans(count, sorted(at for at in breaks if at <= count)))
-    assert (cuts[0].start, cuts[-1].stop) == (0, count)
-    assert all(one.stop == other.start for one, other in pairwise(cuts))
-    assert all(0 < cut.stop - cut.start <= PIECE_WORDS for cut in cuts)
-
-
-@seeded
-@given(st.integers(1, 300), st.sets(st.integers(0, 300), max_size=12))
-def test_pieces_lose_no_word(count, ends):
-    words = [f"w{number}" for number in range(count)]
-    text = " ".join(word + "." * (number in ends) for number, word in enumerate(words))
-    pieces = NORMALISER.pieces(text)
-    assert list(chain.from_iterable(pieces)) == words
-    assert all(0 < len(piece) <= PIECE_WORDS for piece in pieces)
-
-
-@seeded
 @given(st.text("abdeilnorst", min_size=1, max_size=12))
 def test_a_repair_keeps_the_first_letter(word):
     assert respell(word, RANKS)[0] == word[0]
@@ -231,27 +224,3 @@ def test_common_words_are_left_alone():
     common = [word for word in LEXICON[:3000] if word.isalpha()]
     changed = [word for word in common if respell(word, RANKS).replace("'", "") != word]
     assert set(changed) <= {"www", "xxx", "iii"}
-
-
-@pytest.fixture(scope="module")
-def subwords():
-    """A tokenizer that cuts and pads by default, as MiniLM's does."""
-    vocabulary = {token: id for id, token in enumerate(["?", "<", ">", "is", "isn't", "a", "b"])}
-    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "?"))
-    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
-    tokenizer.post_processor = tokenizers.processors.BertProcessing((">", 2), ("<", 1))
-    tokenizer.enable_truncation(8)
-    tokenizer.enable_padding(length=8)
-    return SubwordTokenizer(tokenizer.to_str())
-
-
-def test_subwords_rejoin_a_split_contraction(subwords):
-    assert subwords.encode(["is", "n't"]) == subwords.encode(["isn't"]) == [[1, 4, 2]]
-
-
-@seeded
-@given(count=st.integers(1, 3 * MAX_TOKENS))
-def test_subwords_split_long_input_and_lose_nothing(subwords, count):
-    pieces = subwords.encode((["a", "b"] * count)[:count])
-    assert all(2 < len(ids) <= MAX_TOKENS and (ids[0], ids[-1]) == (1, 2) for ids in pieces)
-    assert [id for ids in pieces for id in ids[1:-1]] == ([5, 6] * count)[:count]

@@ -5,7 +5,7 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -15,7 +15,7 @@ from mctn.calibration import Calibration
 from mctn.errors import BundleError
 from mctn.schema import LABELS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(mctn_models.__file__).parent
 
 MANIFEST = "manifest.json"
@@ -26,6 +26,10 @@ UNSPOKEN = "unspoken.npy"
 TEXT_GRAPH = "text.onnx"
 INTEGER_GRAPH = "text-int8.onnx"
 GLOVE_GRAPH = "glove.onnx"
+_FILES = {WEIGHTS, LEXICON, SUBWORDS, UNSPOKEN, TEXT_GRAPH, INTEGER_GRAPH, GLOVE_GRAPH}
+
+# See text/profiles.py. Bundles of format 1 name no profile, and have the first.
+ProfileName = Literal["words-1", "words-2", "written-1"]
 
 
 # Not pydantic, whose import would add a third to the start of `mctn predict`.
@@ -33,6 +37,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     name: str
     labels: tuple[str, ...] = LABELS
+    profile: ProfileName = "words-1"
+    multilingual: bool = False
     calibration: Calibration
     checksums: dict[str, str]
     recipe: dict[str, Any]
@@ -49,6 +55,9 @@ class Bundle:
         """Find a shipped model by name, or a bundle by path, and check every file in it."""
         path = _locate(name_or_dir)
         manifest = read_manifest(path)
+        for name in _FILES - manifest.checksums.keys():
+            if name in (WEIGHTS, LEXICON) or (path / name).exists():
+                raise _damaged(path, f"{MANIFEST} has no checksum for {name}")
         for name, expected in manifest.checksums.items():
             if not (path / name).is_file():
                 raise _damaged(path, f"{name} is missing")
@@ -62,7 +71,7 @@ class Bundle:
     @property
     def version(self) -> str:
         """Changes with the weights, or anything else in the bundle that changes an answer."""
-        content = {"calibration": self.manifest.calibration, "checksums": self.manifest.checksums}
+        content = [self.manifest.profile, self.manifest.calibration, self.manifest.checksums]
         return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:12]
 
     def lexicon(self) -> list[str]:

@@ -1,7 +1,6 @@
-"""From a score to a label and probabilities."""
+"""From a network's outputs to a label and probabilities."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mctn.schema import MAX_SCORE, Prediction
@@ -9,22 +8,37 @@ from mctn.schema import MAX_SCORE, Prediction
 
 @dataclass(frozen=True)
 class Calibration:
-    """An ordinal scale: neutral lies within `threshold` of zero, blurred by `temperature`.
+    """The most probable class never contradicts the score's sign.
 
-    The band is symmetric, so the most probable class never contradicts the score's sign.
+    From a score alone, neutral lies within `threshold` of zero, blurred by `temperature`. A network
+    with a class head also gives a neutrality. Then neutral lies where that exceeds `threshold`,
+    blurred by `neutral_temperature`, and the score divides what is left between the two signs.
     """
 
     threshold: float
     temperature: float
+    neutral_temperature: float | None = None
 
-    def predict(self, score: float) -> Prediction:
-        if math.isnan(score):
+    def __post_init__(self) -> None:
+        band_or_blur = (
+            self.threshold if self.neutral_temperature is None else self.neutral_temperature
+        )
+        if not (self.temperature > 0 and band_or_blur > 0 and math.isfinite(self.threshold)):
+            raise ValueError("A calibration's scales must be above zero.")
+
+    def predict(self, score: float, neutrality: float = 0.0) -> Prediction:
+        """The prediction for a raw score, which is first held within the scale."""
+        if math.isnan(score + neutrality):
             raise ArithmeticError("The model gave a score that is not a number.")
         score = max(-MAX_SCORE, min(MAX_SCORE, score))
-        width = 2 * self.temperature
-        negative = 0.5 - 0.5 * math.tanh((self.threshold + score) / width)
-        positive = 0.5 - 0.5 * math.tanh((self.threshold - score) / width)
-        neutral = 1 - negative - positive
+        if self.neutral_temperature is None:
+            negative = _logistic((-self.threshold - score) / self.temperature)
+            positive = _logistic((score - self.threshold) / self.temperature)
+        else:
+            felt = _logistic((self.threshold - neutrality) / self.neutral_temperature)
+            positive = felt * _logistic(score / self.temperature)
+            negative = felt - positive
+        neutral = max(0.0, 1 - negative - positive)
         if neutral >= negative and neutral >= positive:
             label = "neutral"
         else:
@@ -33,10 +47,5 @@ class Calibration:
         return Prediction(score, label, probabilities)
 
 
-def combine(scores: Sequence[float], lengths: Sequence[int]) -> float:
-    """One score for the pieces of a long text, in which neutral filler counts for little."""
-    weights = [
-        length * (0.01 + score**2 / (1 + score**2))
-        for score, length in zip(scores, lengths, strict=True)
-    ]
-    return sum(score * weight for score, weight in zip(scores, weights, strict=True)) / sum(weights)
+def _logistic(value: float) -> float:
+    return 0.5 + 0.5 * math.tanh(value / 2)  # This form cannot overflow.

@@ -1,22 +1,23 @@
 """A bundle on a device: from utterances to predictions."""
 
-from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 
 from numpy.typing import ArrayLike
 
 from mctn.bundle import GLOVE_GRAPH, INTEGER_GRAPH, TEXT_GRAPH, Bundle
-from mctn.calibration import combine
-from mctn.engine.graph import Graph, Piece
+from mctn.conversation.rollup import roll_up, verdict
+from mctn.conversation.sentences import sentence_spans
+from mctn.conversation.words import count_words
+from mctn.engine.graph import DETAILS, Graph, Output, Piece
 from mctn.engine.runtime import Device
-from mctn.errors import InputError
-from mctn.schema import Prediction, Utterance
+from mctn.errors import InputError, not_english
+from mctn.schema import MAX_SCORE, Prediction, Utterance
+from mctn.text.details import Encoding, find_reasons, find_targets, is_mixed, words_of
 from mctn.text.glove import check_sequence, glove_pieces
 from mctn.text.language import is_foreign
-from mctn.text.normaliser import Normaliser
-from mctn.text.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
-
-DETAILS = ("targets", "reasons")
+from mctn.text.normaliser import Span
+from mctn.text.profiles import MAX_TOKENS, PIECE_WORDS, open_profile
 
 # One input, ready to run: its pieces, or the reason that it gets no score.
 Encoded = list[Piece] | InputError
@@ -26,26 +27,23 @@ class Predictor:
     """Safe to share between threads. Scoring is `encode`, `run`, then `conclude`."""
 
     def __init__(self, bundle: Bundle, device: Device, threads: int = 1) -> None:
-        self.name = bundle.manifest.name
+        self.manifest = manifest = bundle.manifest
+        self.name = manifest.name
         self.version = bundle.version
-        self.manifest = bundle.manifest
-        self.calibration = bundle.manifest.calibration
+        self.calibration = manifest.calibration
+        self.multilingual = manifest.multilingual
         self.device = device
-        self.multilingual = False
-        self.details: tuple[str, ...] = ()
         # Integer kernels exist only on the CPU, and pick their scale per call, so one text each.
         integer = device == "cpu" and INTEGER_GRAPH in bundle
         text_graph = bundle.path / (INTEGER_GRAPH if integer else TEXT_GRAPH)
         self._text_graph = Graph(text_graph, device, threads, batched=not integer)
+        self.details = self._text_graph.details
         self.takes_glove = GLOVE_GRAPH in bundle
         if self.takes_glove:
             self._glove_graph = Graph(bundle.path / GLOVE_GRAPH, device, threads)
             self._unspoken = bundle.unspoken()
-        self.normaliser = Normaliser(bundle.lexicon())
-        subwords = bundle.subwords()
-        self._tokenizer: Tokenizer = (
-            SubwordTokenizer(subwords) if subwords else WordTokenizer(self.normaliser.ranks)
-        )
+        self.profile = open_profile(manifest.profile, bundle.lexicon(), bundle.subwords())
+        self.normaliser = self.profile.normaliser
 
     def check_include(self, include: Collection[str]) -> None:
         """Raises InputError unless the model gives every detail that is asked for."""
@@ -53,7 +51,7 @@ class Predictor:
             if detail not in DETAILS:
                 raise InputError("invalid_request", "include takes targets and reasons.")
             if detail not in self.details:
-                message = f"The model {self.name} does not give {detail}."
+                message = f"The model {self.name} does not give {detail}. The shipped base does."
                 raise InputError(f"{detail}_not_supported", message)
 
     def is_english(self, text: str) -> bool:
@@ -61,20 +59,28 @@ class Predictor:
         return not is_foreign(self.normaliser.words(text), self.normaliser.ranks)
 
     def encode(self, item: str | Utterance, include: Collection[str] = ()) -> Encoded:
-        self.check_include(include)
-        text = item.text if isinstance(item, Utterance) else item
+        """A text's pieces: one, or for a long text one for each sentence."""
+        if include:
+            self.check_include(include)
+        text, question = item if isinstance(item, Utterance) else (item, None)
         if not isinstance(text, str):
             return InputError("invalid_text", f"Expected a str, not {type(text).__name__}.")
-        pieces = self.normaliser.pieces(text)
-        if not pieces:
+        words = self.normaliser.words(text)
+        if not words:
             return InputError("empty_input", "The text has no words to judge.")
-        whole = len(pieces) == 1
-        words = pieces[0] if whole else list(chain.from_iterable(pieces))
-        if is_foreign(words, self.normaliser.ranks):
-            return InputError("not_english", "The text does not look like English.")
-        if whole:
-            return [*self._tokenizer.encode(words)]
-        return [ids for piece in pieces for ids in self._tokenizer.encode(piece)]
+        if not self.multilingual and is_foreign(words, self.normaliser.ranks):
+            return not_english()
+        lead = self.profile.lead(text, question)
+        if count_words(text) <= PIECE_WORDS:
+            pieces = self._pieces(text, (0, len(text)), words, lead, include)
+        else:
+            pieces = [
+                piece
+                for start, end in sentence_spans(text)
+                if (said := self.normaliser.words(text[start:end]))
+                for piece in self._pieces(text, (start, end), said, lead, include)
+            ]
+        return pieces or InputError("empty_input", "The text has no words to judge.")
 
     def encode_glove(self, sequence: ArrayLike) -> Encoded:
         """Raises InputError for a malformed sequence, and returns one for an empty sequence."""
@@ -83,26 +89,79 @@ class Predictor:
         pieces: list[Piece] = [*glove_pieces(check_sequence(sequence), self._unspoken)]
         return pieces or InputError("empty_input", "The GloVe sequence is empty or all padding.")
 
-    def run(self, pieces: Sequence[Piece]) -> list[float]:
-        """A raw score for each piece. The pieces are all from text, or all from GloVe."""
+    def run(self, pieces: Sequence[Piece]) -> list[Output]:
+        """The graph's output for each piece. The pieces are all from text, or all from GloVe."""
         if not pieces:
             return []
         return (self._text_graph if isinstance(pieces[0], list) else self._glove_graph).run(pieces)
 
-    def conclude(self, items: Iterable[Encoded], scores: Iterable[float]) -> list[Prediction]:
-        """A prediction for each item, from the scores of all their pieces in order."""
-        remaining = iter(scores)
-        predictions = []
-        for item in items:
-            if isinstance(item, InputError):
-                predictions.append(Prediction(None, None, None, item))
-            elif len(item) == 1:
-                predictions.append(self.calibration.predict(next(remaining)))
-            else:
-                score = combine([next(remaining) for _ in item], [len(piece) for piece in item])
-                predictions.append(self.calibration.predict(score))
-        return predictions
+    def conclude(self, items: Iterable[Encoded], outputs: Iterable[Output]) -> list[Prediction]:
+        """A prediction for each item, from the outputs of all their pieces in order."""
+        remaining = iter(outputs)
+        return [
+            Prediction(None, None, None, item)
+            if isinstance(item, InputError)
+            else self._prediction(item, remaining)
+            for item in items
+        ]
 
     def score(self, items: Sequence[Encoded]) -> list[Prediction]:
+        """`run`, then `conclude`."""
         pieces = [piece for item in items if not isinstance(item, InputError) for piece in item]
         return self.conclude(items, self.run(pieces))
+
+    def _pieces(
+        self, text: str, part: Span, words: list[str], lead: list[int], include: Collection[str]
+    ) -> list[Piece]:
+        """One part of a text, in as many pieces as a graph needs to take all of its tokens."""
+        start, end = part
+        closing = self.profile.closing
+        ids = self.profile.ids(text[start:end], words)
+        room = MAX_TOKENS - len(lead) - len(closing)
+        cuts = range(0, len(ids), room)
+        if not include:
+            return [[*lead, *ids[at : at + room], *closing] for at in cuts]
+        spans = [
+            (start + left, start + right) for left, right in self.profile.spans(text[start:end])
+        ]
+        return [
+            Encoding(
+                [*lead, *ids[at : at + room], *closing],
+                text,
+                len(lead),
+                spans[at : at + room],
+                include,
+            )
+            for at in cuts
+        ]
+
+    def _prediction(self, pieces: list[Piece], remaining: Iterator[Output]) -> Prediction:
+        outputs = list(islice(remaining, len(pieces)))
+        if len(outputs) == 1:
+            prediction = self.calibration.predict(*outputs[0][:2])
+        else:
+            scores = [max(-MAX_SCORE, min(MAX_SCORE, output[0])) for output in outputs]
+            framing = len(self.profile.opening) + len(self.profile.closing)
+            prediction = verdict(roll_up(scores, [len(piece) - framing for piece in pieces]))
+        if isinstance(pieces[0], Encoding):
+            _add_details(prediction, pieces, outputs)
+        return prediction
+
+
+def _add_details(
+    prediction: Prediction, pieces: Sequence[Piece], outputs: Sequence[Output]
+) -> None:
+    targets, reasons = [], []
+    for piece, (_, _, tokens) in zip(pieces, outputs, strict=True):
+        assert isinstance(piece, Encoding)
+        assert tokens
+        words = words_of(piece)
+        if words and "targets" in piece.include:
+            targets += find_targets(piece.text, words, tokens["targets"])
+        if "reasons" in piece.include:
+            reasons += find_reasons(piece.text, words, tokens["reasons"])
+    assert isinstance(piece, Encoding)
+    if "targets" in piece.include:
+        prediction.targets, prediction.mixed = targets, is_mixed(targets)
+    if "reasons" in piece.include:
+        prediction.reasons = sorted(reasons, key=lambda reason: -abs(reason.weight))

@@ -40,9 +40,7 @@ def open_session(graph: Path, device: Device, threads: int) -> Any:
         session.run(None, {tensor.name: _ones(tensor) for tensor in session.get_inputs()})
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
         if device == "cuda":
-            # NVIDIA's own words come wrapped in a screenful of C++ signatures.
-            cause = re.search(r"\w+ failure \d+: [^;]*\w", str(error))
-            raise _no_cuda(cause[0] if cause else f"{graph} failed on it: {error}") from error
+            raise _no_cuda(_cuda_message(error) or f"{graph} failed on it: {error}") from error
         raise BundleError("damaged_bundle", f"The graph {graph} does not load: {error}") from error
     if device == "cuda" and _CUDA not in session.get_providers():
         raise _no_cuda(
@@ -50,6 +48,12 @@ def open_session(graph: Path, device: Device, threads: int) -> Any:
             "which come with the `gpu` extra, and an NVIDIA driver that is new enough for them."
         )
     return session
+
+
+def run_failure(error: Exception, device: Device) -> Exception:
+    """What to raise for a failed run: on CUDA, a `DeviceError` with NVIDIA's own message."""
+    message = _cuda_message(error) if device == "cuda" else None
+    return DeviceError("device_failed", message) if message else error
 
 
 def has_gpu_extra() -> bool:
@@ -93,10 +97,18 @@ def _prepare_cuda() -> str | None:
     return None
 
 
+def _cuda_message(error: Exception) -> str | None:
+    """NVIDIA's own words, which come wrapped in a screenful of C++ signatures."""
+    found = re.search(r"\w+ (?:failure \d+: |error cudaError)[^;]*\w", str(error))
+    return found[0] if found else None
+
+
 def _no_cuda(cause: str) -> DeviceError:
     return DeviceError("no_cuda", f"CUDA is not available: {cause}")
 
 
 def _ones(tensor: Any) -> Any:
     shape = [size if isinstance(size, int) else 1 for size in tensor.shape]
-    return np.ones(shape, np.float32 if tensor.type == "tensor(float)" else np.int32)
+    return np.ones(
+        shape, {"tensor(float)": np.float32, "tensor(bool)": bool}.get(tensor.type, np.int32)
+    )

@@ -19,6 +19,7 @@ _EMOJI = {
     "disgusting": "🤮🤢💩",
     "bad": "👎🗑🤕🤒",
     "boring": "🥱😴",
+    "star": "⭐",
     "hmm": "🤔🧐🤨😐😶🤷👀",
 }
 _WORDS = {emoji: words for words, group in _EMOJI.items() for emoji in group}
@@ -46,6 +47,12 @@ def spell_out(text: str) -> str:
     text = _EMOTICON.sub(lambda match: f" {_EMOTICON_WORDS[(match.lastindex or 1) - 1]} ", text)
     text = _STARS.sub(lambda match: f" {sum(map(match[0].count, '★⭐'))} star ", text)
     return _PICTOGRAPH.sub(lambda match: f" {_name(match[0])} ", text)
+
+
+def emoji_names() -> dict[str, str]:
+    """Every emoji that has a name, with its words."""
+    emoji = _PICTOGRAPH.findall("".join(map(chr, range(0x2600, 0x1FB00))))
+    return {one: name for one in emoji if (name := _name(one))}
 
 
 def _name(emoji: str) -> str:

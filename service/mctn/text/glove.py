@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mctn.errors import InputError
-from mctn.text.normaliser import spans, without_repeats
+from mctn.text.normaliser import without_repeats
+from mctn.text.profiles import PIECE_WORDS
 
 GLOVE_WIDTH = 300
 # No GloVe 840B value comes near this, and far larger ones overflow inside a graph.
@@ -49,4 +50,6 @@ def glove_pieces(vectors: Vectors, unspoken: Vectors) -> list[Vectors]:
     fingerprints = list(zip(norms.tolist(), vectors[:, 0].tolist(), strict=True))
     if len(set(fingerprints)) < len(fingerprints):
         rows = [rows[at] for at in without_repeats([fingerprints[row] for row in rows])]
-    return [vectors.take(rows[span], axis=0) for span in spans(len(rows))]
+    # Vectors show no sentence ends, so a long sequence is cut into even runs.
+    size = PIECE_WORDS if len(rows) <= PIECE_WORDS else PIECE_WORDS // 2
+    return [vectors.take(rows[at : at + size], axis=0) for at in range(0, len(rows), size)]

@@ -8,6 +8,7 @@ outweighs two foreign ones, and words that are merely unknown never decide alone
 import re
 from collections.abc import Mapping, Sequence
 
+from mctn.text.normaliser import PAUSE, QUESTION
 from mctn.text.vocabularies import ENGLISH, INTERNATIONAL, LANGUAGES, PARTICLES, SHARED
 
 _MARGIN = 3.0
@@ -58,7 +59,7 @@ def _weigh(word: str, ranks: Mapping[str, int]) -> float:
     """How foreign a word looks, before any one language is considered."""
     if word in ENGLISH or word.endswith("n't"):
         return _EVERYDAY
-    if word in INTERNATIONAL or word.isdigit():
+    if word in INTERNATIONAL or word.isdigit() or word in (PAUSE, QUESTION):
         return 0
     if not word.isascii() and _NOT_LATIN.search(word):
         return _OTHER_SCRIPT + len(word) // 4  # Some scripts put no spaces between words.

@@ -1,28 +1,31 @@
-"""Text as the words that were said, the same for every model.
+"""Text as the words that were said, for word models and for the language check.
 
-Letter case, punctuation, fillers and stutters depend on the transcriber more than on the
-speaker, so no model sees them.
+Letter case, most punctuation, fillers and stutters depend on the transcriber more than on the
+speaker, so they are left out.
 """
 
 import html
 import re
 import unicodedata
-from bisect import bisect_left
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import accumulate, chain, pairwise
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
 from operator import eq
+from typing import TypeVar
 
 from mctn.text.emoji import spell_out
 from mctn.text.memo import Memo
 from mctn.text.spelling import respell
 
-FILLERS = frozenset(["um", "umm", "uhm", "uh", "uhh", "er", "erm", "ah", "hm", "hmm", "mm", "mhm"])
-PIECE_WORDS = 64
+Span = tuple[int, int]
+Word = TypeVar("Word", bound=str)
 
-_STOCK_PHRASE = re.compile(  # "You know your stuff" and "I mean it" say something.
-    r"(?<!\S)(?:you know(?! (?:your|nothing|best|better)\b)|i mean(?! it$| to\b))(?!\S)"
-)
-_SHORTEST_PIECE = 6
+FILLERS = frozenset(["um", "umm", "uhm", "uh", "uhh", "er", "erm", "ah", "hm", "hmm", "mm", "mhm"])
+PAUSE, QUESTION = ",", "?"
+
+_HEDGES = {("you", "know"), ("i", "mean")}
+# Beside these words a hedge says something: "do you know", "you know your stuff", "I mean to".
+_BEFORE_NO_HEDGE = frozenset(["do", "did", "don't", "didn't", "would", "if", "let", "letting"])
+_AFTER_NO_HEDGE = {"know": ("your", "nothing", "best", "better"), "mean": ("to",)}
 _INVISIBLE = "\xad\u200b\u200c\u200d\u2060\ufeff"
 _APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ`´′\x92", "'") | dict.fromkeys("*" + _INVISIBLE))
 # Most chunks are a word and perhaps a stop, which no rule below would change. "xd" is a laugh.
@@ -36,38 +39,50 @@ _DECIMALS = re.compile(r"(?<=\d)\.\d+")  # "1.5 stars" must not end in "5 stars"
 _RATING = re.compile(r"(?<![\d/])(\d{1,2})/(5|10)(?![\d/])")
 _STARRED = re.compile(r"^([1-5])\*(?![\w*])")
 _SO_SO = re.compile(r"\bso-so\b")  # As two words, it would be taken for a stutter.
+_DATE = re.compile(r"\b((?:on|by|until|till|since|from|due|dated)\s\d{1,2})/(?=\d)", re.I)
+_SPACED_STARS = re.compile("[★⭐☆]\ufe0f?(?: [★⭐☆]\ufe0f?)+")
+_PRODUCT = re.compile(r"(?<=\d)\*(?=\d)")
 _UNDER_THREE = re.compile(
     r"<3(?= (?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year)s\b)", re.I
 )
 _WORD = re.compile(r"^'(?:s|m|re|ve|ll|d)$|[^\W_]{1,30}(?:'[a-z]{1,5}\b)?")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_CHUNK = re.compile(r"\S+")
+
+
+class PlacedWord(str):
+    """A word that knows which characters of the text it came from."""
+
+    span: Span
 
 
 class Normaliser:
-    def __init__(self, lexicon: Sequence[str]) -> None:
-        """`lexicon` lists the known words, commonest first."""
+    def __init__(self, lexicon: Sequence[str], *, marks: bool = False) -> None:
+        """`lexicon` lists the known words, commonest first.
+
+        With `marks`, pauses and question marks are words too: "No, good" is not "no good".
+        """
         self.ranks = dict(zip(lexicon, range(len(lexicon)), strict=True))
-        self._readings = Memo(self._read)
+        self._readings = Memo(self._read_with_mark if marks else self._read)
 
     def words(self, text: str) -> list[str]:
-        if "<3" in text:
-            text = _UNDER_THREE.sub(" under 3", text)
-        spoken = self._readings.expand(text.split())
-        if not FILLERS.isdisjoint(spoken):
-            spoken = [word for word in spoken if word not in FILLERS] or spoken[:1]
-        spoken = _said_once(spoken)
-        if "know" in spoken or "mean" in spoken:
-            return _said_once(_STOCK_PHRASE.sub("", " ".join(spoken)).split()) or spoken
-        return spoken
+        """The words in lower case, repaired, and each said once."""
+        return _fluent(self._readings.expand(_chunks(text)))
 
-    def pieces(self, text: str) -> list[list[str]]:
-        """The words in runs short enough to score, cut at sentence ends where there are any."""
-        words = self.words(text)
-        if len(words) <= PIECE_WORDS:
-            return [words] if words else []
-        sentences = [self.words(sentence) for sentence in _SENTENCE_END.split(text)]
-        words = list(chain.from_iterable(sentences))
-        return [words[span] for span in spans(len(words), list(accumulate(map(len, sentences))))]
+    def placed_words(self, text: str) -> list[PlacedWord]:
+        """The same words, each with its place in the text."""
+        words = []
+        for chunk, place in zip(_chunks(text), _CHUNK.finditer(text), strict=True):
+            for word in map(PlacedWord, self._readings[chunk]):
+                word.span = place.span()
+                words.append(word)
+        return _fluent(words)
+
+    def _read_with_mark(self, chunk: str) -> tuple[str, ...]:
+        words = self._read(chunk)
+        ending = chunk[len(chunk.rstrip(".,;:!?")) :]
+        if not ending or (words and words[-1] in FILLERS):
+            return words
+        return (*words, QUESTION if QUESTION in ending else PAUSE)
 
     def _read(self, chunk: str) -> tuple[str, ...]:
         """The words in one run of characters without spaces."""
@@ -75,7 +90,8 @@ class Normaliser:
         if plain := _PLAIN.fullmatch(chunk):
             return (respell(plain[1], self.ranks),)
         chunk = _ENTITY.sub(lambda entity: html.unescape(entity[0]), chunk)
-        chunk = _SO_SO.sub("mediocre", _STARRED.sub(r"\1 star", chunk)).translate(_APOSTROPHES)
+        chunk = _STARRED.sub(r"\1 star", _PRODUCT.sub(" ", chunk))
+        chunk = _SO_SO.sub("mediocre", chunk).translate(_APOSTROPHES)
         if not chunk.isascii():  # Letter by letter: on a run of accents, NFKD is quadratic.
             chunk = "".join(unicodedata.normalize("NFKD", letter) for letter in chunk)
         chunk = _DECIMALS.sub("", _MARKUP.sub(" ", _ACCENT.sub("", chunk).lower()))
@@ -84,7 +100,55 @@ class Normaliser:
         return tuple(respell(word, self.ranks) for word in _WORD.findall(chunk))
 
 
-def _said_once(words: list[str]) -> list[str]:
+def _chunks(text: str) -> list[str]:
+    """One for each run of characters without spaces, changed where its neighbours decide it."""
+    if "<3" in text:
+        text = _UNDER_THREE.sub("-under-3", text)
+    if "/" in text:
+        text = _DATE.sub(r"\1-", text)
+    if not text.isascii():
+        text = _SPACED_STARS.sub(_stars_together, text)
+    return text.split()
+
+
+def _stars_together(stars: re.Match[str]) -> str:
+    return stars[0].replace(" ", "") + " -" * stars[0].count(" ")
+
+
+def _fluent(words: list[Word]) -> list[Word]:
+    """Without fillers, stutters and hedges, unless nothing else was said."""
+    if not FILLERS.isdisjoint(words):
+        words = [word for word in words if word not in FILLERS] or words[:1]
+    words = _said_once(words)
+    if "know" in words or "mean" in words:
+        words = _without_outer_marks(_said_once(_without_hedges(words))) or words
+    return _without_outer_marks(words)
+
+
+def _without_outer_marks(words: list[Word]) -> list[Word]:
+    start = 0
+    while start < len(words) and words[start] in (PAUSE, QUESTION):
+        start += 1
+    return words[start : -1 if words and words[-1] == PAUSE else None]
+
+
+def _without_hedges(words: list[Word]) -> list[Word]:
+    hedges = {at for at, pair in enumerate(pairwise(words)) if pair in _HEDGES}
+    hedges = {at for at in hedges if not _says_something(words, at)}
+    return [word for at, word in enumerate(words) if at not in hedges and at - 1 not in hedges]
+
+
+def _says_something(words: Sequence[str], at: int) -> bool:
+    """Whether the "you know" or "I mean" that starts here is more than a hedge."""
+    verb, *rest = words[at + 1 : at + 5]
+    if verb == "know" and at and words[at - 1] in _BEFORE_NO_HEDGE:
+        return True
+    if verb == "mean" and rest in (["it"], ["it", PAUSE]):
+        return True
+    return bool(rest) and rest[0] in _AFTER_NO_HEDGE[verb]
+
+
+def _said_once(words: list[Word]) -> list[Word]:
     return [words[index] for index in without_repeats(words)] if may_repeat(words) else words
 
 
@@ -108,21 +172,3 @@ def without_repeats(words: Sequence[Hashable]) -> list[int]:
                     del said[-size:], kept[-size:]
                     break
     return kept
-
-
-def spans(count: int, breaks: Sequence[int] = ()) -> Iterator[slice]:
-    """Cover `count` words: whole up to PIECE_WORDS, and else about a sentence at a time.
-
-    The models learnt on sentences, and miss a short opinion inside a much longer piece.
-    """
-    if count <= PIECE_WORDS:
-        yield slice(0, count)
-        return
-    ends = [*breaks, count]
-    start = 0
-    while start < count:
-        end = ends[bisect_left(ends, min(start + _SHORTEST_PIECE, count))]
-        if end - start > PIECE_WORDS:
-            end = start + PIECE_WORDS // 2
-        yield slice(start, end)
-        start = end

@@ -1,22 +1,16 @@
-"""From normalised words to the token ids that a graph takes."""
+"""From words, or from text as it is, to the token ids that a graph takes."""
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import Any
 
 from mctn.text.memo import Memo
+from mctn.text.normaliser import Span
 
 UNKNOWN = 0
-MAX_TOKENS = 160
 
 _CLITIC = re.compile(r"(.+?)(n't|'[a-z]+)")
-_LOOSE_CLITIC = re.compile(r" (?=n't\b|'[a-z])")
 _SUFFIXES = frozenset(["s", "es", "d", "ed", "ing", "ly", "y", "est", "ness", "ish"])
-
-
-class Tokenizer(Protocol):
-    def encode(self, words: Sequence[str]) -> list[list[int]]:
-        """The ids for some words: one list, or more if they exceed MAX_TOKENS."""
 
 
 class WordTokenizer:
@@ -26,8 +20,9 @@ class WordTokenizer:
         self._ranks = ranks
         self._ids = Memo(self._word_ids)
 
-    def encode(self, words: Sequence[str]) -> list[list[int]]:
-        return [self._ids.expand(words)]
+    def encode(self, words: Sequence[str]) -> list[int]:
+        """One or more ids for each word."""
+        return self._ids.expand(words)
 
     def _word_ids(self, word: str) -> tuple[int, ...]:
         parts = (word,) if word in self._ranks else self._parts(word)
@@ -62,13 +57,18 @@ class SubwordTokenizer:
         self._tokenizer = tokenizers.Tokenizer.from_str(definition)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # A user's "[SEP]" is only text.
+        *self.opening, self.closing = self._tokenizer.encode("").ids
 
-    def encode(self, words: Sequence[str]) -> list[list[int]]:
+    def encode(self, text: str) -> list[int]:
+        """The text's own ids, without the `opening` and the `closing`."""
+        ids: list[int] = self._encoding(text).ids
+        return ids
+
+    def spans(self, text: str) -> list[Span]:
+        """The characters that each id came from."""
+        return [(max(start - 1, 0), max(end - 1, 0)) for start, end in self._encoding(text).offsets]
+
+    def _encoding(self, text: str) -> Any:
         # The leading space makes byte-level vocabularies read the first word like any other.
-        text = _LOOSE_CLITIC.sub("", " " + " ".join(words))
-        ids: list[int] = self._tokenizer.encode(text).ids
-        if len(ids) <= MAX_TOKENS:
-            return [ids]
-        *opening, last = self._tokenizer.encode("").ids
-        inner, size = ids[len(opening) : -1], MAX_TOKENS - len(opening) - 1
-        return [[*opening, *inner[at : at + size], last] for at in range(0, len(inner), size)]
+        return self._tokenizer.encode(" " + text, add_special_tokens=False)
