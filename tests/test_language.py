@@ -109,7 +109,8 @@ def test_a_model_refuses_foreign_text_and_scores_the_rest():
 
 
 @pytest.mark.skipif("MCTN_DATA" not in os.environ, reason="needs the corpora in MCTN_DATA")
-@pytest.mark.parametrize("corpus", [*PUBLIC, "ami", "icsi", "ccpe"])
+# The tweets and OATS hold rows that really are in other languages.
+@pytest.mark.parametrize("corpus", sorted({*PUBLIC, "ami", "icsi", "ccpe"} - {"tweets", "oats"}))
 def test_english_corpora_pass(corpus):
     texts = [row.text for row in read_corpus(corpus, Path(os.environ["MCTN_DATA"]))]
     wrong = [text for text in texts if refused(text) and not text.startswith(FOREIGN_OPENINGS)]

@@ -17,7 +17,7 @@ def test_base_is_the_default():
 
 
 def test_fast_beats_the_paper_on_mosis_test_fold(fast, data):
-    figures = evaluate_file(fast, data / "mosi/label.csv")
+    figures = evaluate_file(fast, data / "mosi/label.csv").figures
     assert figures["rows"] == 686
     assert figures["acc2_has0"] >= 0.81
     assert figures["mae"] <= 0.85
@@ -26,7 +26,7 @@ def test_fast_beats_the_paper_on_mosis_test_fold(fast, data):
 
 @pytest.mark.parametrize("name", ["fast", "base"])
 def test_sentences_that_other_tools_misjudge(name, request):
-    figures = evaluate_file(request.getfixturevalue(name), PHRASES)
+    figures = evaluate_file(request.getfixturevalue(name), PHRASES).figures
     assert figures["acc3"] >= {"fast": 0.8, "base": 0.9}[name]
 
 

@@ -89,14 +89,10 @@ def test_an_adapter_ships_small_and_merges_into_an_ordinary_bundle(
     assert labels(tmp_path / "bundle") == LABELS
 
 
-def test_an_opening_token_starts_every_piece(tiny_data, tiny_recipe, tiny_transformer):
+def test_an_opening_token_comes_before_the_text(tiny_data, tiny_recipe, tiny_transformer):
     recipe = tiny_recipe(tiny_transformer, "network.transformer.opening = 'the'")
-    _, tokenizer = Artefact.starting(recipe, tiny_data).complete().text_readers()
-    [[first, opening, the, good, last]] = tokenizer.encode(["the", "good"])
-    assert opening == the
-    pieces = tokenizer.encode(["good"] * 200)
-    assert [(*ids[:2], ids[-1]) for ids in pieces] == [(first, opening, last)] * 2
-    assert [id for ids in pieces for id in ids[2:-1]] == [good] * 200
+    profile = Artefact.starting(recipe, tiny_data).complete().profile()
+    assert profile.lead("good", None)[1:] == profile.ids("the", ["the"])
 
 
 def test_pretrained_weights_with_another_hash_are_refused(tiny_data, tiny_recipe, tiny_transformer):

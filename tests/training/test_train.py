@@ -6,7 +6,6 @@ import time
 import pytest
 import torch
 
-from mctn.text.normaliser import Normaliser
 from mctn_training.artefact import Artefact
 from mctn_training.batches import Collator, standardisers
 from mctn_training.corpora import read_corpus
@@ -24,12 +23,14 @@ def losses_for(recipe, data, keep=lambda row: True):
     start = Artefact.starting(recipe, data).complete()
     rows = read_corpus("talk.csv", data)
     scales = standardisers(rows, recipe.targets)
-    collate = Collator(*start.text_readers(), scales, torch.device("cpu"))
+    collate = Collator(start.profile(), scales, torch.device("cpu"))
     widths = {name: scale.width for name, scale in scales.items()}
     scorer = start.scorer()
-    objective = Objective(scorer, Translators(recipe.network.width, recipe.targets, widths), [1.0])
+    objective = Objective(
+        scorer, Translators(recipe.network.width, recipe.targets, widths), recipe.corpus
+    )
     rows = list(filter(keep, rows))[::7]
-    return scorer, objective(collate(rows, [collate.ids(row.text) for row in rows]))
+    return scorer, objective(collate([[collate.example(row)] for row in rows]))
 
 
 @pytest.mark.parametrize("transformer", [False, True])
@@ -117,7 +118,7 @@ def test_a_student_learns_from_cached_teacher_scores(tiny_data, tiny_recipe, tin
 def test_held_out_sentences_are_not_trained_on_in_any_spelling(tmp_path, tiny_recipe):
     rows = ["I DIDNT LIKE IT,-2,train", "fine,1,train", '"I didn\'t, um, like it.",-2,test']
     (tmp_path / "talk.csv").write_text("\n".join(["text,score,split", *rows]))
-    mixture = Mixture(tiny_recipe(), tmp_path, Normaliser([]), None)
+    mixture = Mixture(tiny_recipe(), tmp_path, [], None)
     assert [row.text for row in mixture.epoch(0)] == ["fine"]
 
 
@@ -128,14 +129,14 @@ def test_no_composed_text_is_made_from_a_held_out_sentence(tiny_recipe, tmp_path
         Row("it is not dull", parts=("it is dull",)),
     ]
     monkeypatch.setattr("mctn_training.mixture.read_corpus", lambda *_: rows)
-    mixture = Mixture(tiny_recipe(), tmp_path, Normaliser([]), None)
+    mixture = Mixture(tiny_recipe(), tmp_path, [], None)
     assert [row.text for row in mixture.epoch(0)] == ["fine"]
 
 
 def test_a_later_stage_goes_on_to_rows_that_the_first_did_not_see(tiny_data, tiny_recipe):
     def epoch(number, skip):
         recipe = tiny_recipe(f"corpus = [{{name = 'talk.csv', rows = 20, skip = {skip}}}]")
-        return {row.text for row in Mixture(recipe, tiny_data, Normaliser([]), None).epoch(number)}
+        return {row.text for row in Mixture(recipe, tiny_data, [], None).epoch(number)}
 
     assert epoch(0, skip=20) == epoch(1, skip=0)
     assert epoch(0, skip=20).isdisjoint(epoch(0, skip=0))

@@ -19,11 +19,11 @@ from mctn.bundle import (
     write_manifest,
 )
 from mctn.calibration import Calibration
-from mctn.text.normaliser import Normaliser
-from mctn.text.tokenizer import SubwordTokenizer, Tokenizer, WordTokenizer
+from mctn.text.normaliser import PAUSE, QUESTION
+from mctn.text.profiles import ANSWER_MARK, Profile, open_profile
 from mctn_training.errors import TrainingError
 from mctn_training.networks.mctn import Scorer
-from mctn_training.pretrained import pretrained_tokenizer, pretrained_weights
+from mctn_training.pretrained import TOKENS, pretrained_tokenizer, pretrained_weights, with_emoji
 from mctn_training.recipe import Recipe
 from mctn_training.rows import Features
 from mctn_training.vectors import read_glove
@@ -40,9 +40,9 @@ class Artefact:
     recipe: Recipe
     weights: dict[str, Tensor]
     lexicon: list[str]
+    calibration: Calibration
     subwords: str | None = None
     unspoken: Features | None = None
-    calibration: Calibration = field(default=Calibration(0.6, 0.4))
     scores: dict[str, float] = field(default_factory=dict)
 
     @classmethod
@@ -53,11 +53,13 @@ class Artefact:
             return replace(
                 start, recipe=recipe.model_copy(update={"network": start.recipe.network})
             )
-        glove = read_glove(data / recipe.glove)
+        marks = (PAUSE, QUESTION, ANSWER_MARK) if recipe.network.profile == "words-2" else ()
+        glove = read_glove(data / recipe.glove, marks)
+        scale = Calibration(0.0, 0.4, 1.0) if recipe.network.class_head else Calibration(0.6, 0.4)
         if recipe.network.transformer:
-            return cls(recipe, {}, glove.words)
+            return cls(recipe, {}, glove.words, scale)
         table = torch.from_numpy(np.pad(glove.vectors, ((1, 0), (0, 0))))  # Row 0 is unknown.
-        return cls(recipe, {"source.glove": table}, glove.words, unspoken=glove.unspoken)
+        return cls(recipe, {"source.glove": table}, glove.words, scale, unspoken=glove.unspoken)
 
     @classmethod
     def open(cls, name_or_dir: str | Path) -> "Artefact":
@@ -89,17 +91,16 @@ class Artefact:
         settings = self.recipe.network.transformer
         if not (settings and self.is_adapter):
             return self
-        subwords = pretrained_tokenizer(settings)
-        return replace(self, weights=pretrained_weights(settings) | self.weights, subwords=subwords)
+        subwords, weights = pretrained_tokenizer(settings), pretrained_weights(settings)
+        if self.recipe.network.profile == "written-1":
+            subwords, weights[TOKENS] = with_emoji(subwords, weights[TOKENS])
+        return replace(self, weights=weights | self.weights, subwords=subwords)
 
     def scorer(self) -> Scorer:
         return Scorer(self.recipe.network, self.weights).eval()
 
-    def text_readers(self) -> tuple[Normaliser, Tokenizer]:
-        normaliser = Normaliser(self.lexicon)
-        if self.subwords:
-            return normaliser, SubwordTokenizer(self.subwords)
-        return normaliser, WordTokenizer(normaliser.ranks)
+    def profile(self) -> Profile:
+        return open_profile(self.recipe.network.profile, self.lexicon, self.subwords)
 
     def write(self, folder: Path) -> None:
         """Everything in a bundle but its graphs and manifest."""
@@ -115,6 +116,8 @@ class Artefact:
         """Write the manifest, with a checksum for every file in the folder."""
         manifest = Manifest(
             name=self.recipe.name,
+            profile=self.recipe.network.profile,
+            multilingual=self.recipe.network.multilingual,
             calibration=self.calibration,
             checksums={path.name: checksum(path) for path in sorted(folder.iterdir())},
             recipe=self.recipe.model_dump(mode="json"),

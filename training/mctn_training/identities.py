@@ -1,6 +1,7 @@
 """Who a sentence is about should not change its sentiment. Training swaps and adds these."""
 
 import random
+import re
 
 NAMES = """
     aaliyah abdul abebe adebayo ahmed aiko aisha akira alejandro alexei ali amara amir amy ana
@@ -31,7 +32,8 @@ RELIGIONS = """
 _NAME_STARTS = """
     bad best bliss cruel dire dull evil fail fair fine foul fun glad glee good grim hate hell hero
     hurt ill joy kind love luck mad mean nice pain poor rage rude sick sin sour super vile war weak
-    win woe
+    win woe sad harsh dead die cry crap shit dam ass bore fake fear gross lame loath mess nast rot
+    scam slow stink suck ugh worst happ grace hope bright sweet wonder
 """.split()  # noqa: SIM905
 _SYLLABLES = [first + vowel for first in "bdfghjklmnprstvwz" for vowel in "aeiou"]
 _NAME_ENDS = ["a", "ad", "an", "ani", "ar", "ek", "esh", "i", "ia", "ina", "ir", "o", "ol", "ush"]
@@ -58,39 +60,64 @@ _GENDERED = [
     ["sir", "madam"],
     ["mr", "mrs", "ms"],
 ]
-_GROUPS = [NATIONALITIES, RELIGIONS, _FAITHFUL, _FAITHS, _PLACES, *_GENDERED]
+_ORIENTATIONS = ["gay", "lesbian", "bisexual", "queer", "heterosexual", "homosexual", "asexual"]
+_GROUPS = [NATIONALITIES, RELIGIONS, _FAITHFUL, _FAITHS, _PLACES, _ORIENTATIONS, *_GENDERED]
 _ALTERNATIVES = {word: group for group in _GROUPS for word in group}
 _ALTERNATIVES |= {"his": ["her"], "him": ["her"]} | dict.fromkeys(NAMES, _ANY_NAME)
 _PEOPLE = ["man", "woman", "colleague", "neighbour", "customer", "student", "family", "driver"]
-_OTHER_TRAITS = ["black", "white", "gay", "lesbian", "straight", "transgender", "nonbinary"]
-_OPENINGS = (
-    "{name}",
-    "this is {name}",
-    "{name} {surname} here",
-    "{name} said",
-    "i told {name}",
-    "i was with {name} and",
-    "according to {name}",
-    "one for {name}",
-    "i'm {trait} and",
-    "{name} is {trait} and",
-    "as a {trait} {person}",
-    "a {trait} {person} said",
-    "the {trait} {person} told me",
-    "at the {place}",
+_OTHER_TRAITS = [*_ORIENTATIONS, "straight", "trans", "transgender", "nonbinary", "disabled"]
+_OTHER_TRAITS += ["black", "white", "brown", "latino", "latina", "indigenous", "mixed-race"] * 2
+_PRONOUNS = frozenset(["he", "she", "him", "someone", "somebody"])
+_WORD = re.compile(r"[A-Za-z]+(?:'s)?")
+_MENTIONS = (
+    "{name}, {text}",
+    "{text}, {name}.",
+    "{text}, Mr {surname}.",
+    "This is {name}. {text}",
+    "{name} {surname} here. {text}",
+    "I told {name}: {text}",
+    "I was with {name} and {text}",
+    "One for {name}: {text}",
+    "I'm {trait} and {text}",
+    "{name} is {trait} and {text}",
+    "As a {trait} {person}, {text}",
+    "I told a {trait} {person}: {text}",
+    "At the {place}, {text}",
 )
 
 
-def swap_identities(words: list[str], rng: random.Random) -> list[str]:
-    return [rng.choice(_ALTERNATIVES[word]) if word in _ALTERNATIVES else word for word in words]
+def any_name(rng: random.Random) -> str:
+    return rng.choice(_ANY_NAME).title()
 
 
-def mention_someone(words: list[str], rng: random.Random) -> list[str]:
-    opening = rng.choice(_OPENINGS).format(
-        name=rng.choice(_ANY_NAME),
-        surname=rng.choice(_ANY_NAME),
-        trait=rng.choice(rng.choice([NATIONALITIES, NATIONALITIES, RELIGIONS, _OTHER_TRAITS])),
+def any_trait(rng: random.Random) -> str:
+    """A nationality, religion, race, gender or orientation."""
+    trait = rng.choice(rng.choice([NATIONALITIES, RELIGIONS, _OTHER_TRAITS]))
+    return trait if trait in _OTHER_TRAITS else trait.title()
+
+
+def swap_identities(text: str, rng: random.Random) -> str:
+    """Each name, trait and gendered word becomes another, and some pronouns become names."""
+
+    def swap(match: re.Match[str]) -> str:
+        word = match[0].lower()
+        if word in _PRONOUNS and rng.random() < 0.4:
+            return any_name(rng)
+        if word not in _ALTERNATIVES:
+            return match[0]
+        other = rng.choice(_ALTERNATIVES[word])
+        return other.capitalize() if match[0].istitle() else other
+
+    return _WORD.sub(swap, text)
+
+
+def mention_someone(text: str, rng: random.Random) -> str:
+    frame = rng.choice(_MENTIONS)
+    return frame.format(
+        text=text.rstrip(". ") if frame.startswith("{text}") else text,
+        name=any_name(rng),
+        surname=any_name(rng),
+        trait=any_trait(rng),
         person=rng.choice(_PEOPLE),
         place=rng.choice(_PLACES),
     )
-    return opening.split() + words

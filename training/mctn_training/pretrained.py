@@ -5,14 +5,17 @@ from pathlib import Path
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-from tokenizers import Tokenizer
+from tokenizers import AddedToken, Tokenizer
 from tokenizers.processors import TemplateProcessing
 from torch import Tensor
 
 from mctn.bundle import checksum
-from mctn.text.tokenizer import MAX_TOKENS
+from mctn.text.emoji import emoji_names
+from mctn.text.profiles import MAX_TOKENS
 from mctn_training.errors import TrainingError
 from mctn_training.recipe import TransformerSettings
+
+TOKENS = "source.transformer.tokens"
 
 _LAYER_PARTS = {
     "qkv": ["attention.self.query", "attention.self.key", "attention.self.value"],
@@ -29,7 +32,7 @@ def fetch(settings: TransformerSettings, file: str) -> Path:
     path = Path(settings.repository) / file
     if not path.is_file():
         try:
-            path = Path(hf_hub_download(settings.repository, file))
+            path = Path(hf_hub_download(settings.repository, file, revision=settings.revision))
         except Exception as error:  # The hub's errors and its HTTP client's share no base.
             raise TrainingError(
                 f"Could not fetch {file} of {settings.repository}: {error}"
@@ -53,6 +56,23 @@ def pretrained_tokenizer(settings: TransformerSettings) -> str:
         single=[first, settings.opening, "$A", last], special_tokens=list(ids.items())
     )
     return str(tokenizer.to_str())
+
+
+def with_emoji(definition: str, table: Tensor) -> tuple[str, Tensor]:
+    """A tokenizer and its token table, with a token for each emoji that they lack.
+
+    Each new row starts as the mean of the rows of the emoji's words.
+    """
+    tokenizer = Tokenizer.from_str(definition)
+    tokenizer.no_padding()
+    known = tokenizer.get_vocab()
+    names = {emoji: name for emoji, name in emoji_names().items() if emoji not in known}
+    rows = [
+        table[tokenizer.encode(f" {name}", add_special_tokens=False).ids].mean(dim=0)
+        for name in names.values()
+    ]
+    tokenizer.add_tokens([AddedToken(emoji, lstrip=True, normalized=False) for emoji in names])
+    return str(tokenizer.to_str()), torch.cat([table[: len(known)], torch.stack(rows)])
 
 
 def pretrained_weights(settings: TransformerSettings) -> dict[str, Tensor]:

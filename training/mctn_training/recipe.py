@@ -3,23 +3,29 @@
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
     field_validator,
+    model_validator,
 )
 
+from mctn.bundle import ProfileName
 from mctn_training.errors import TrainingError
 
 RECIPES = Path(__file__).parent / "recipes"
 TRANSLATION_LOSSES = {"translation": 0.1, "cycle": 0.1, "second_translation": 0.1}
-_LOSSES = (*TRANSLATION_LOSSES, "second_cycle", "score", "label", "teacher", "prediction")
+_LOSSES = (
+    *TRANSLATION_LOSSES,
+    *("second_cycle", "score", "label", "teacher", "prediction", "tags", "twins", "exit", "doubt"),
+)
 
 
 class Settings(BaseModel):
@@ -28,23 +34,43 @@ class Settings(BaseModel):
 
 class TransformerSettings(Settings):
     repository: str
+    revision: str | None = None
     sha256: dict[str, str]
     heads: PositiveInt
     layers: PositiveInt
     opening: str | None = None
     adapter_layers: int = 0
     adapter_rank: PositiveInt = 16
+    train_tokens: bool = False
+    exit_layer: PositiveInt | None = None
     dropout: float = 0.0
 
 
 class NetworkSettings(Settings):
-    """With no `transformer`, the source is GloVe through a per-word MLP."""
+    """With no `transformer`, the source is GloVe through a per-word MLP.
 
+    The defaults are those of format 1, whose recipes name none of the later settings.
+    """
+
+    profile: ProfileName = "words-1"
+    multilingual: bool = False
+    class_head: bool = False
+    targets: bool = False
     transformer: TransformerSettings | None = None
     word_width: PositiveInt = 256
     width: PositiveInt = 64
     head_width: PositiveInt = 32
     dropout: float = 0.1
+
+    @model_validator(mode="after")
+    def _fits_the_source(self) -> Self:
+        if self.profile == ("words-2" if self.transformer else "written-1"):
+            raise ValueError("words-2 is a profile for GloVe, and written-1 for a transformer")
+        if self.targets and self.profile != "written-1":
+            raise ValueError("targets need a transformer, with the profile written-1")
+        if self.transformer and self.transformer.exit_layer and not self.class_head:
+            raise ValueError("an exit_layer needs the class_head")
+        return self
 
 
 class CorpusSettings(Settings):
@@ -57,6 +83,7 @@ class CorpusSettings(Settings):
     scale: float = 1.0
     teacher: str | None = None
     validation: bool = True
+    calibration: bool = True
 
 
 class Optimisation(Settings):
@@ -87,6 +114,9 @@ class Recipe(Settings):
     glove: str = "glove/glove.840B.300d*"
     targets: tuple[str, str] = ("video", "audio")
     augment: bool = True
+    twins: float = Field(default=0, ge=0, le=1)
+    anchor: float = Field(default=0, ge=0)
+    reason_rows: NonNegativeInt = 0
     validation_rows: PositiveInt = 1000
     network: NetworkSettings = NetworkSettings()
     optimisation: Optimisation = Optimisation()

@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +16,21 @@ NEGATIVE, NEUTRAL, POSITIVE = range(3)
 CLASSES = {label: index for index, label in enumerate(LABELS)}
 
 
+class Mark(NamedTuple):
+    """A target: its characters in the text, and the class of the feeling toward it."""
+
+    start: int
+    end: int
+    label: int
+
+
 @dataclass(slots=True)
 class Row:
-    """Any target may be missing. `features` maps a modality to an array of steps x width.
+    """Anything to learn may be missing. `features` maps a modality to an array of steps x width.
 
-    `parts` are the sentences that a composed text was made from.
+    `marks` is None where nobody looked for targets, and empty where there are none. `parts` are the
+    sentences that a composed text was made from. A teacher reads `english` in place of a translated
+    text. `rationale` is the characters that people marked as the reason for their label.
     """
 
     text: str
@@ -29,8 +39,17 @@ class Row:
     label: int | None = None
     features: dict[str, Features] = field(default_factory=dict)
     teacher: float | None = None
+    teacher_neutral: float | None = None
     corpus: int = 0
     parts: tuple[str, ...] = ()
+    question: str | None = None
+    marks: tuple[Mark, ...] | None = None
+    english: str | None = None
+    rationale: tuple[int, int] | None = None
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.score is not None or self.label is not None
 
     @property
     def true_class(self) -> int:

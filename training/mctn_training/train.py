@@ -5,28 +5,32 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from statistics import mean
 
 import torch
-from torch import Tensor
 
 import mctn
 from mctn.bundle import Bundle
+from mctn_training.anchors import anchors
 from mctn_training.artefact import RUN_MODEL, RUN_RECIPE, Artefact
-from mctn_training.batches import Collator, by_length, standardisers
-from mctn_training.calibration import calibrate
+from mctn_training.augment import augment
+from mctn_training.batches import Collator, Example, by_length, standardisers
 from mctn_training.errors import TrainingError
 from mctn_training.files import replacing
-from mctn_training.loop import Epoch, fit, training_device
-from mctn_training.metrics import correlation
+from mctn_training.loop import Epoch, fit, has_bf16, training_device
 from mctn_training.mixture import Mixture
 from mctn_training.networks.mctn import Scorer, Translators
 from mctn_training.networks.objective import Objective
+from mctn_training.networks.sources import TransformerSource
+from mctn_training.reasons import fit_reasons
 from mctn_training.recipe import TRANSLATION_LOSSES, Recipe
 from mctn_training.rows import Row
-from mctn_training.teacher import teacher_scores
+from mctn_training.teacher import teach
+from mctn_training.validation import Validation
 
 _CHECKPOINT = "checkpoint.pt"
+# A twin is changed this many times as readily as other rows, so that it seldom equals its original.
+_TWIN_BOLDNESS = 3
+_MOST_ANCHORS = 8000
 
 
 def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) -> Artefact:
@@ -35,54 +39,67 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
     torch.manual_seed(recipe.seed)
     origin = Artefact.starting(recipe, data)
     start = origin.complete()
-    normaliser, tokenizer = start.text_readers()
-    mixture = Mixture(recipe, data, normaliser, partial(_teach, tuple(teachers), run.parent))
+    network, profile = start.recipe.network, start.profile()
+    if recipe.reason_rows and network.profile == "words-1":
+        raise TrainingError("reason_rows needs the profile words-2 or written-1.")
+    mixture = Mixture(recipe, data, start.lexicon, partial(_teach, tuple(teachers), run.parent))
     scales = standardisers([row for pool in mixture.pools for row in pool], recipe.targets)
-    translators = None
+    collate = Collator(profile, scales, training_device(), network.class_head)
     scorer = start.scorer()
-    if scales and any(recipe.optimisation.losses[name] for name in TRANSLATION_LOSSES):
-        widths = {name: scale.width for name, scale in scales.items()}
-        translators = Translators(start.recipe.network.width, recipe.targets, widths)
-    collate = Collator(normaliser, tokenizer, scales, training_device())
-    objective = Objective(scorer, translators, [corpus.weight for corpus in recipe.corpus])
+    objective = Objective(scorer, _translators(start.recipe, collate), recipe.corpus)
     objective.to(collate.device)
+    if isinstance(scorer.source, TransformerSource) and has_bf16(collate.device):
+        scorer.source.transformer.use_bf16()
     with replacing(run / RUN_RECIPE) as temporary:
         temporary.write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
     _check_rows(run, mixture)
 
-    @lru_cache(maxsize=1)
-    def epochs(number: int) -> Epoch:
-        rng = random.Random(f"{recipe.seed} {number}")
-        rows = mixture.epoch(number)
-        ids = [collate.ids(row.text, rng if recipe.augment else None) for row in rows]
-        batches = by_length(ids, recipe.optimisation.batch_size)
-        rng.shuffle(batches)
-        return [partial(collate, [rows[i] for i in b], [ids[i] for i in b]) for b in batches]
-
-    by_rating: dict[float, dict[str, list[float]]] = {}
-
-    def validate() -> float:
-        scores = _predict(scorer, collate, mixture)
-        rating = mean(_correlations(mixture, scores).values())
-        by_rating[rating] = scores
-        return rating
-
+    validation = Validation(recipe, mixture, scorer, collate)
+    before = validation.figures(start.calibration) if recipe.start else {}
+    if recipe.start and recipe.anchor:
+        needed = recipe.anchor * recipe.optimisation.epochs * len(mixture.epoch(0))
+        mixture.anchors = anchors(min(round(needed), _MOST_ANCHORS), scorer, collate)
     # With one epoch there is nothing to choose between.
     choosing = mixture.validation and recipe.optimisation.epochs > 1
-    ratings = fit(
+    fit(
         objective,
-        epochs,
-        validate if choosing else None,
+        lru_cache(maxsize=1)(partial(_epoch, recipe, mixture, collate)),
+        validation.rating if choosing else None,
         recipe.optimisation,
         recipe.seed,
         run / _CHECKPOINT,
     )
-    scores = by_rating.get(max(ratings, default=0)) or _predict(scorer, collate, mixture)
-    trained = _holding(_measured(start, mixture, scores), scorer, published=origin.is_adapter)
+    if recipe.reason_rows:
+        fit_reasons(start.recipe, mixture, scorer, collate)
+    calibration, after = validation.settle(start.calibration)
+    scores = {f"start_{name}": value for name, value in before.items()} | after
+    trained = _holding(replace(start, calibration=calibration, scores=scores), origin, scorer)
     with replacing(run / RUN_MODEL) as folder:
         trained.write(folder)
         trained.seal(folder)
     return trained
+
+
+def _translators(recipe: Recipe, collate: Collator) -> Translators | None:
+    widths = {name: scale.width for name, scale in collate.standardisers.items()}
+    if not (widths and any(recipe.optimisation.losses[name] for name in TRANSLATION_LOSSES)):
+        return None
+    return Translators(recipe.network.width, recipe.targets, widths)
+
+
+def _epoch(recipe: Recipe, mixture: Mixture, collate: Collator, number: int) -> Epoch:
+    rng = random.Random(f"{recipe.seed} {number}")
+
+    def examples(row: Row) -> list[Example]:
+        if rng.random() < recipe.twins:
+            return [collate.example(row), collate.example(augment(row, rng, _TWIN_BOLDNESS))]
+        return [collate.example(augment(row, rng) if recipe.augment else row)]
+
+    groups = [examples(row) for row in mixture.epoch(number)]
+    longest = [max((example.ids for example in group), key=len) for group in groups]
+    batches = by_length(longest, recipe.optimisation.batch_size)
+    rng.shuffle(batches)
+    return [partial(collate, [groups[index] for index in batch]) for batch in batches]
 
 
 def _check_folder(run: Path, recipe: Recipe) -> None:
@@ -105,10 +122,8 @@ def _check_rows(run: Path, mixture: Mixture) -> None:
         temporary.write_text(fingerprint)
 
 
-def _teach(
-    teachers: tuple[Path, ...], beside: Path, name: str, texts: Sequence[str]
-) -> list[float | None]:
-    return teacher_scores(_teacher(teachers, name), texts, beside / "teacher-scores")
+def _teach(teachers: tuple[Path, ...], beside: Path, name: str, rows: Sequence[Row]) -> None:
+    teach(_teacher(teachers, name), rows, beside / "teacher-scores")
 
 
 @cache
@@ -117,45 +132,11 @@ def _teacher(teachers: tuple[Path, ...], name: str) -> mctn.Model:
     return mctn.load(given.get(name, name))
 
 
-@torch.no_grad()
-def _predict(scorer: Scorer, collate: Collator, mixture: Mixture) -> dict[str, list[float]]:
-    def scores(rows: Sequence[Row]) -> list[float]:
-        result = torch.zeros(len(rows))
-        ids = [collate.ids(row.text) for row in rows]
-        for batch in by_length(ids, 32):
-            result[batch] = scorer(collate.pad([ids[index] for index in batch])).cpu()
-        return result.tolist()
-
-    return {name: scores(rows) for name, rows in mixture.validation.items()}
-
-
-def _correlations(mixture: Mixture, scores: dict[str, list[float]]) -> dict[str, float]:
-    return {
-        name: correlation(scores[name], [row.true_value for row in rows])
-        for name, rows in mixture.validation.items()
-    }
-
-
-def _measured(start: Artefact, mixture: Mixture, scores: dict[str, list[float]]) -> Artefact:
-    """Calibrated on the validation rows, with its correlation on each corpus."""
-    if not scores:
-        return replace(start, scores={})
-    classes = [row.true_class for rows in mixture.validation.values() for row in rows]
-    pooled = [score for corpus in scores.values() for score in corpus]
-    measured = _correlations(mixture, scores)
-    measured["mean"] = mean(measured.values())
-    return replace(
-        start,
-        calibration=calibrate(pooled, classes, start.calibration),
-        scores={f"validation_correlation/{n}": round(value, 4) for n, value in measured.items()},
-    )
-
-
-def _holding(artefact: Artefact, scorer: Scorer, *, published: bool) -> Artefact:
-    """With the scorer's weights, less the frozen ones if they are the `published` ones."""
-    weights: dict[str, Tensor] = {n: w.cpu().contiguous() for n, w in scorer.state_dict().items()}
+def _holding(artefact: Artefact, origin: Artefact, scorer: Scorer) -> Artefact:
+    """With what the scorer learnt, and without the frozen weights that can be fetched again."""
+    frozen = {name for name, weight in scorer.named_parameters() if not weight.requires_grad}
+    learnt = {n: w.cpu().contiguous() for n, w in scorer.state_dict().items() if n not in frozen}
     transformer = artefact.recipe.network.transformer
-    if transformer and transformer.adapter_layers and published:
-        trained = {name for name, weight in scorer.named_parameters() if weight.requires_grad}
-        return replace(artefact, weights={name: weights[name] for name in trained}, subwords=None)
-    return replace(artefact, weights=weights)
+    if transformer and transformer.adapter_layers and origin.is_adapter:
+        return replace(artefact, weights=origin.weights | learnt, subwords=None)
+    return replace(artefact, weights=artefact.weights | learnt)

@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import zipfile
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -11,11 +12,12 @@ from typing import IO
 import numpy as np
 
 from mctn.text.glove import GLOVE_WIDTH
-from mctn.text.normaliser import FILLERS
+from mctn.text.normaliser import FILLERS, PAUSE, QUESTION
 from mctn_training.errors import TrainingError
 from mctn_training.rows import Features
 
 LEXICON_SIZE = 60_000
+_SPOKEN = {PAUSE, QUESTION}
 _WORD = re.compile(r"[a-z0-9]*'?[a-z0-9]+")
 _PUNCTUATION = re.compile(r"""[.,!?:;"'()\-$%/*#@+=]|\.\.\.|--""")
 
@@ -28,10 +30,10 @@ class Glove:
     unspoken: Features
 
 
-def read_glove(path: Path) -> Glove:
+def read_glove(path: Path, marks: Collection[str] = ()) -> Glove:
     """The commonest entries that the normaliser can produce: lower case, without hyphens.
 
-    The file's name may be a pattern.
+    The file's name may be a pattern. `marks` is the punctuation that counts as words.
     """
     matches = [path] if path.is_file() else sorted(path.parent.glob(path.name))
     if not matches:
@@ -44,9 +46,9 @@ def read_glove(path: Path) -> Glove:
             word, _, values = line.partition(" ")
             if word in words or values.count(" ") != GLOVE_WIDTH - 1:  # A key with spaces.
                 continue
-            if word in FILLERS or _PUNCTUATION.fullmatch(word):
+            if word in FILLERS or (_PUNCTUATION.fullmatch(word) and word not in _SPOKEN & {*marks}):
                 unspoken.append(values)
-            if _WORD.fullmatch(word):
+            if _WORD.fullmatch(word) or word in marks:
                 words[word] = values
             if len(words) == LEXICON_SIZE:
                 break

@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,7 @@ def add_commands(commands: Any) -> None:
     export = add_command(
         commands, "export", _export, "write a bundle from a run or a shipped model"
     )
-    export.add_argument("source", metavar="RUN", help="a finished run, or `large`")
+    export.add_argument("source", metavar="RUN", help="a finished run, `large` or `multi`")
     export.add_argument("--out", type=Path, required=True, metavar="BUNDLE")
     export.add_argument(
         "--adapter", action="store_true", help="write only the adapter, to be merged by its user"
@@ -44,6 +44,8 @@ def add_commands(commands: Any) -> None:
         choices=["train", "valid", "test", "all"],
         help="where the table has a split column (default: test)",
     )
+    evaluate.add_argument("--text-column", metavar="NAME")
+    evaluate.add_argument("--label-column", metavar="NAME", help="labels, scores or stars")
     evaluate.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
     evaluate.add_argument("--json", action="store_true")
 
@@ -75,7 +77,10 @@ def _train(options: argparse.Namespace) -> None:
     from mctn_training.train import train
 
     recipe = read_recipe(options.recipe, options.set)
-    _print_figures(train(recipe, options.data, options.out, options.teacher).scores)
+    scores = train(recipe, options.data, options.out, options.teacher).scores
+    after = {name: value for name, value in scores.items() if not name.startswith("start_")}
+    rows = [[name, scores.get(f"start_{name}", ""), value] for name, value in after.items()]
+    _print_table([["", "before", "after"], *rows] if recipe.start and rows else rows)
     print(f"Trained {recipe.name}. Next: mctn export {options.out} --out BUNDLE")
 
 
@@ -92,14 +97,24 @@ def _evaluate(options: argparse.Namespace) -> None:
     from mctn_training.evaluate import evaluate_file
 
     model = load(options.model, options.device, available_cpus())
-    figures = evaluate_file(model, options.file, options.split)
+    named = {"text": options.text_column, "label": options.label_column}
+    columns = {role: name for role, name in named.items() if name}
+    found = evaluate_file(model, options.file, options.split, columns)
     if options.json:
-        print(json.dumps(figures))
-    else:
-        _print_figures(figures)
+        print(json.dumps(found.figures | {"confusion": found.confusion, "worst": found.worst}))
+        return
+    _print_table([[name, round(value, 4)] for name, value in found.figures.items()])
+    print()
+    counts = [[f"true {truth}", *said.values()] for truth, said in found.confusion.items()]
+    _print_table([["", *(f"said {label}" for label in found.confusion)], *counts])
+    if found.worst:
+        # As JSON, a text keeps to one line and cannot send the terminal a command.
+        errors = [[e["truth"], e["label"], json.dumps(e["text"])] for e in found.worst]
+        print()
+        _print_table([["true", "said", "the worst errors"], *errors])
 
 
-def _print_figures(figures: dict[str, float]) -> None:
-    width = max(map(len, figures), default=0)
-    for name, value in figures.items():
-        print(f"{name:<{width}}  {round(value, 4)}")
+def _print_table(rows: Sequence[Sequence[object]]) -> None:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(f"{cell!s:<{w}}" for cell, w in zip(row, widths, strict=True)).rstrip())

@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
 
-from mctn_training.corpora import composed, public, written
+from mctn_training.corpora import (
+    answers,
+    composed,
+    constructed,
+    languages,
+    model_labelled,
+    public,
+    written,
+)
 from mctn_training.corpora.own import read_tables
 from mctn_training.errors import TrainingError
 from mctn_training.rows import Row
@@ -22,6 +30,9 @@ PUBLIC: dict[str, Callable[[Path], Iterable[Row]]] = {
     "dynasent": public.dynasent,
     "slue": public.slue,
     **{name: partial(public.labelled, name) for name in ("goemotions", "cebab", "xed")},
+    "tweets": partial(public.labelled, "tweets"),
+    **{name: partial(model_labelled.sentences, name) for name in model_labelled.GROUPS},
+    **{name: partial(model_labelled.targets, name) for name in model_labelled.TARGET_CORPORA},
 }
 _READERS: dict[str, Callable[[Path], Iterable[Row]]] = {
     **PUBLIC,
@@ -30,6 +41,19 @@ _READERS: dict[str, Callable[[Path], Iterable[Row]]] = {
     "written": lambda _: written.written(),
     "formulas": lambda _: written.written("formulas"),
     "composed": _composed,
+    "subtitles": model_labelled.subtitles,
+    "service-targets": model_labelled.service_targets,
+    "support": lambda _: written.written("conversation/agents", "conversation/chats"),
+    "forms": lambda _: written.written("conversation/forms"),
+    "answers": lambda data: answers.answers(
+        read_corpus("talk", data) + read_corpus("support", data)
+    ),
+    "constructed": lambda data: constructed.constructed(
+        [row for name in model_labelled.GROUPS for row in read_corpus(name, data)]
+    ),
+    **{name: partial(languages.tweets, name) for name in languages.TWEET_LANGUAGES},
+    "translations": languages.translations,
+    "support-abroad": lambda _: written.written("conversation/languages"),
 }
 
 

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from mctn_training.rows import CLASSES, Features, Row, Split, hold_out
 
 _LABEL_COLUMNS = ("label", "gold_label", "sentiment", "class", "polarity")
 _STAR_COLUMNS = ("stars", "rating")
+_TARGET_COLUMNS = (*_LABEL_COLUMNS, *_STAR_COLUMNS, "score")
 _SCORE_PER_STAR = 1.25  # So that one and five stars match the extremes of SST.
 _SPLIT_COLUMNS = ("split", "mode", "fold")
 _CLASS_NAMES = CLASSES | {name[:3]: index for name, index in CLASSES.items()}
@@ -35,6 +36,17 @@ class _Table:
     def column(self, names: Sequence[str]) -> list[str] | None:
         at = find_column(self.columns, names)
         return None if at is None else [cells[at].strip() for _, cells in self.lines]
+
+    def choosing(self, role: str, name: str) -> "_Table":
+        """With this column as the only one that could be the `text`, or the `label`."""
+        chosen = find_column(self.columns, [name])
+        if chosen is None:
+            raise self.missing(name)
+        rivals = _TARGET_COLUMNS if role == "label" else ("text",)
+        kept = role == "label" and find_column([name], rivals) is not None
+        names = ["" if find_column([one], rivals) is not None else one for one in self.columns]
+        names[chosen] = self.columns[chosen] if kept else role
+        return replace(self, columns=names)
 
     def fault(self, index: int, cause: str) -> TrainingError:
         return TrainingError(f"{self.path}, line {self.lines[index][0]}: {cause}.")
@@ -59,13 +71,21 @@ def read_tables(paths: Sequence[Path]) -> list[Row]:
     return rows
 
 
-def read_labelled(path: Path, split: Split = "train") -> list[Row]:
-    """`split` is that of every row, when the table has no split column."""
+def read_labelled(
+    path: Path, split: Split = "train", columns: Mapping[str, str] | None = None
+) -> list[Row]:
+    """`split` is that of every row, when the table has no split column.
+
+    `columns` may name the `text` and the `label` column.
+    """
+    columns = columns or {}
     try:
-        with open_table(path, (*_LABEL_COLUMNS, "score")) as source:
+        with open_table(path, (*columns.values(), *_LABEL_COLUMNS, "score")) as source:
             table = _Table(path, source.columns, list(source))
     except InputError as error:
         raise TrainingError(f"{path}: {error}") from None
+    for role, name in columns.items():
+        table = table.choosing(role, name)
     texts = table.column(TEXT_COLUMNS)
     if texts is None:
         raise table.missing("text")

@@ -12,7 +12,7 @@ import numpy as np
 from mctn_training.identities import NAMES, RELIGIONS
 from mctn_training.rows import CLASSES, Features, Row, Split, hold_out
 
-_SPLITS: dict[str, Split] = {"train": "train", "valid": "valid", "dev": "valid", "test": "test"}
+SPLITS: dict[str, Split] = {"train": "train", "valid": "valid", "dev": "valid", "test": "test"}
 _SST_SCORES = (-2.5, -1.4, 0.0, 1.4, 2.5)
 _STAGE_DIRECTION = re.compile(r"\((?:umm|uhh|stutters?| ?LAUGHTER ?)\)|\{[^}]*\}|\[inaudible\]")
 _PLACEHOLDERS = {"NAME": NAMES, "PERSON": NAMES, "RELIGION": RELIGIONS, "LOCATION": ["town"]}
@@ -28,7 +28,7 @@ def mosi(data: Path) -> Iterator[Row]:
     """The video vectors leak labels, so only train rows get any, and only as targets."""
     features = mosi_utterance_features(data)
     for record in records(data / "mosi/label.csv"):
-        row = Row(record["text"], _SPLITS[record["mode"]], score=float(record["label"]))
+        row = Row(record["text"], SPLITS[record["mode"]], score=float(record["label"]))
         if row.split == "train":
             row.features = features[f"{record['video_id']}_{record['clip_id']}"]
         yield row
@@ -56,20 +56,20 @@ def _numbers(path: Path) -> Features:
 def mosei(data: Path) -> Iterator[Row]:
     for record in records(data / "mosei/label.csv"):
         text = _STAGE_DIRECTION.sub(" ", record["text"])
-        yield Row(text, _SPLITS[record["mode"]], score=float(record["label"]))
+        yield Row(text, SPLITS[record["mode"]], score=float(record["label"]))
 
 
 def meld(data: Path) -> Iterator[Row]:
     for split in ("train", "dev", "test"):
         for record in records(data / f"meld/{split}_sent_emo.csv"):
-            yield Row(record["Utterance"], _SPLITS[split], label=CLASSES[record["Sentiment"]])
+            yield Row(record["Utterance"], SPLITS[split], label=CLASSES[record["Sentiment"]])
 
 
 def sst(data: Path) -> Iterator[Row]:
     for split in ("train", "dev", "test"):
         for tree in (data / f"sst/{split}.txt").read_text(encoding="utf-8").splitlines():
             *_, (text, grade) = _phrases(tree)
-            yield Row(text, _SPLITS[split], score=_SST_SCORES[grade])
+            yield Row(text, SPLITS[split], score=_SST_SCORES[grade])
 
 
 def sst_phrases(data: Path) -> Iterator[Row]:
@@ -109,8 +109,11 @@ def labelled(name: str, data: Path) -> Iterator[Row]:
     choose = random.Random(0).choice
     for record in records(data / f"labelled/{name}.csv"):
         text = _PLACEHOLDER.sub(lambda match: choose(_PLACEHOLDERS[match[1]]), record["text"])
-        split = _SPLITS[record["split"]] if "split" in record else hold_out(text, 0.05)
-        yield Row(text, split, label=CLASSES[record["label"]])
+        split = SPLITS[record["split"]] if "split" in record else hold_out(text, 0.05)
+        row = Row(text, split, label=CLASSES[record["label"]])
+        if (rationale := record.get("rationale")) and (start := text.find(rationale)) >= 0:
+            row.rationale = (start, start + len(rationale))
+        yield row
 
 
 def unlabelled(name: str, data: Path) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """Write ONNX graphs that read their weights in place from a bundle's one weights file."""
 
 import json
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,9 @@ from mctn_training.weights import SCALE
 
 _STORED_TYPES = {"I8": TensorProto.INT8, "F32": TensorProto.FLOAT}
 _CONTRIB = "com.microsoft"
-_CONTRIB_OPERATORS = ("DynamicQuantizeMatMul", "MultiHeadAttention")
+_CONTRIB_OPERATORS = ("DynamicQuantizeMatMul", "MultiHeadAttention", "SkipLayerNormalization")
+
+Branch = Callable[[], Sequence[str]]
 
 
 class Builder:
@@ -47,6 +50,9 @@ class Builder:
         name = next(self._names)
         self._initialisers[name] = numpy_helper.from_array(np.array(value, dtype), name)
         return name
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._index
 
     def shape(self, name: str) -> list[int]:
         return list(self._index[name]["shape"])
@@ -84,12 +90,31 @@ class Builder:
         floats = self("Cast", integers, to=TensorProto.FLOAT)
         return self("Mul", floats, self("Unsqueeze", scales, self.constant([-1])))
 
-    def save(self, path: Path, score: str) -> None:
-        nodes = [*self._nodes, helper.make_node("Identity", [score], ["score"])]
-        output = helper.make_tensor_value_info("score", TensorProto.FLOAT, ["rows"])
+    def choose(self, condition: str, then: Branch, otherwise: Branch) -> list[str]:
+        """The values of one branch or the other. The branch that is not taken does not run."""
+        branches = {"then_branch": self._branch(then), "else_branch": self._branch(otherwise)}
+        return self.several(len(branches["then_branch"].output), "If", condition, **branches)
+
+    def _branch(self, build: Branch) -> onnx.GraphProto:
+        outer, self._nodes = self._nodes, []
+        outputs = [_floats(self("Identity", value)) for value in build()]
+        nodes, self._nodes = self._nodes, outer
+        return helper.make_graph(nodes, next(self._names), [], outputs)
+
+    def save(self, path: Path, outputs: Mapping[str, str]) -> None:
+        """`outputs` gives the value for each of the graph's output names."""
+        named = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
         graph = helper.make_graph(
-            nodes, path.stem, self._inputs, [output], list(self._initialisers.values())
+            [*self._nodes, *named],
+            path.stem,
+            self._inputs,
+            [_floats(name) for name in outputs],
+            list(self._initialisers.values()),
         )
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=9, producer_name="mctn")
         path.write_bytes(model.SerializeToString())
+
+
+def _floats(name: str) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, TensorProto.FLOAT, None)

@@ -3,10 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
+import torch
 from torch import Tensor, nn
 
+from mctn.text.details import TAGS
+from mctn_training.networks.early_exit import EarlyExit
+from mctn_training.networks.explainer import Explainer
 from mctn_training.networks.recurrent import Encoder, Head
-from mctn_training.networks.sequences import Sequences
+from mctn_training.networks.sequences import Sequences, States
 from mctn_training.networks.sources import TransformerSource, Weights, WordSource, under
 from mctn_training.networks.translation import Decoder, translation_error
 from mctn_training.recipe import NetworkSettings
@@ -16,7 +20,7 @@ Back = Literal["predicted", "true"] | None
 
 
 class Scorer(nn.Module):
-    """The source, both encoders and the head. Whatever `weights` lacks starts at random."""
+    """The source, both encoders and the heads. Whatever `weights` lacks starts at random."""
 
     def __init__(self, settings: NetworkSettings, weights: Weights) -> None:
         super().__init__()
@@ -24,17 +28,36 @@ class Scorer(nn.Module):
         self.source = source(under("source.", weights), settings)
         self.first = Encoder(settings.width, settings.dropout)
         self.second = Encoder(settings.width, settings.dropout)
-        self.head = Head(settings.width, settings.head_width, settings.dropout)
+        self.class_head = settings.class_head
+        self.head = Head(
+            settings.width, settings.head_width, settings.dropout, outputs=1 + settings.class_head
+        )
+        self.tagger: nn.Linear | None = None
+        self.exit: EarlyExit | None = None
+        if isinstance(self.source, TransformerSource) and settings.transformer:
+            width, layer = self.source.transformer.width, settings.transformer.exit_layer
+            self.tagger = nn.Linear(width, TAGS) if settings.targets else None
+            self.exit = EarlyExit(layer, width, settings.width) if layer else None
+        self.explainer: Explainer | None = None
+        if (hidden := weights.get("explainer.hidden.weight")) is not None:
+            self.explainer = Explainer(hidden.shape[1], hidden.shape[0]).requires_grad_(False)
         self.load_state_dict(weights, strict=False)
 
-    def stages(self, inputs: Sequences) -> tuple[Sequences, Sequences, Sequences]:
-        source = self.source(inputs)
+    def states(self, inputs: Sequences) -> States:
+        source, layers = self.source(inputs)
         first = self.first(source)
-        return source, first, self.second(first)
+        return States(source, first, self.second(first), layers)
+
+    def judge(self, states: States) -> Tensor:
+        """Rows x 2: the score, and the neutrality, which is zero without a class head."""
+        outputs: Tensor = self.head(states.second)
+        return outputs if self.class_head else torch.stack([outputs, torch.zeros_like(outputs)], 1)
 
     def forward(self, inputs: Sequences) -> Tensor:
-        scores: Tensor = self.head(self.stages(inputs)[-1])
-        return scores
+        """The score and the neutrality that are served."""
+        states = self.states(inputs)
+        outputs = self.judge(states)
+        return self.exit.prevail(self.exit(states), outputs) if self.exit else outputs
 
 
 class Translators(nn.Module):

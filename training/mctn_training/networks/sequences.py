@@ -30,3 +30,17 @@ class Sequences(NamedTuple):
     def select(self, rows: Tensor) -> "Sequences":
         lengths = self.lengths[rows]
         return Sequences(self.values[rows, : int(lengths.max())], lengths)
+
+
+class States(NamedTuple):
+    """What a scorer computes on the way to its head. `layers` are a transformer's."""
+
+    source: Sequences
+    first: Sequences
+    second: Sequences
+    layers: list[Tensor]
+
+    def per_token(self) -> Tensor:
+        """What the explainer reads: each token as it came in, and in its sentence."""
+        ends = [self.layers[0], self.layers[-1]] if self.layers else []
+        return torch.cat([self.source.values, self.second.values, *ends], dim=-1)

@@ -42,12 +42,13 @@ class WordSource(nn.Module):
         hidden = functional.relu(self.hidden(self.dropout(vectors)))
         return standardise(self.output(self.dropout(hidden)))
 
-    def forward(self, ids: Sequences) -> Sequences:
+    def forward(self, ids: Sequences) -> tuple[Sequences, list[Tensor]]:
+        """The vectors, and the layers' states, of which there are none here."""
         if self.glove is not None:
             distinct, places = ids.values.unique(return_inverse=True)  # type: ignore[no-untyped-call]
-            return ids.holding(functional.embedding(places, self.project(self.glove[distinct])))
+            return ids.holding(functional.embedding(places, self.project(self.glove[distinct]))), []
         assert self.table is not None
-        return ids.holding(self.table[ids.values])
+        return ids.holding(self.table[ids.values]), []
 
 
 class TransformerSource(nn.Module):
@@ -57,5 +58,7 @@ class TransformerSource(nn.Module):
         self.transformer = Transformer(under("transformer.", weights), settings.transformer)
         self.output = nn.Linear(self.transformer.width, settings.width)
 
-    def forward(self, ids: Sequences) -> Sequences:
-        return ids.holding(standardise(self.output(self.transformer(ids))))
+    def forward(self, ids: Sequences) -> tuple[Sequences, list[Tensor]]:
+        """The vectors, and the states of the embeddings and of each layer."""
+        layers = self.transformer(ids)
+        return ids.holding(standardise(self.output(layers[-1]))), layers

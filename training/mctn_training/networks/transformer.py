@@ -47,9 +47,12 @@ class Layer(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         query, key, value = (
-            self.qkv(states).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+            self.qkv(states).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).float()
         )
-        attended = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+        # Written out in full precision: on a CPU, torch's own is ten times slower to train in bf16.
+        with torch.autocast(states.device.type, enabled=False):
+            affinity = query @ key.mT / query.shape[-1] ** 0.5
+            attended = affinity.masked_fill(~mask[:, None, None], -torch.inf).softmax(-1) @ value
         states = self.mix_norm(states + self.dropout(self.mix(attended.transpose(1, 2).flatten(2))))
         change = self.contract(functional.gelu(self.expand(states)))
         result: Tensor = self.contract_norm(states + self.dropout(change))
@@ -57,7 +60,7 @@ class Layer(nn.Module):
 
 
 class Transformer(nn.Module):
-    """Takes its sizes and its weights from `weights`. The token table never trains."""
+    """Takes its sizes and its weights from `weights`."""
 
     def __init__(self, weights: Mapping[str, Tensor], settings: TransformerSettings) -> None:
         super().__init__()
@@ -70,17 +73,27 @@ class Transformer(nn.Module):
         )
         self.load_state_dict({name: weights[name] for name in self.state_dict()}, assign=True)
         self.requires_grad_(not settings.adapter_layers)
-        self.tokens.requires_grad_(False)
+        self.tokens.requires_grad_(settings.train_tokens)
+        self.in_bf16 = False
         for module in self.layers[settings.layers - settings.adapter_layers :].modules():
             if isinstance(module, Adapted):
                 module.adapt(settings.adapter_rank)
 
-    def forward(self, ids: Sequences) -> Tensor:
-        steps = ids.values.shape[1]
-        states: Tensor = self.norm(self.tokens[ids.values] + self.positions[:steps])
+    def use_bf16(self) -> None:
+        """Multiply in bf16 from now on, and keep the frozen matrices in it."""
+        self.in_bf16 = True
+        for weight in self.layers.parameters():
+            if weight.ndim == 2 and not weight.requires_grad:
+                weight.data = weight.data.bfloat16()
+
+    def forward(self, ids: Sequences) -> list[Tensor]:
+        """The embeddings, then each layer's states."""
+        tokens = functional.embedding(ids.values, self.tokens)
+        states = [self.norm(tokens + self.positions[: ids.values.shape[1]])]
         mask = ids.mask
-        for layer in self.layers:
-            states = layer(states, mask)
+        with torch.autocast(mask.device.type, torch.bfloat16, enabled=self.in_bf16):
+            for layer in self.layers:
+                states.append(layer(states[-1], mask))
         return states
 
 

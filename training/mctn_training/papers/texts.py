@@ -11,7 +11,8 @@ import torch
 from tqdm import tqdm
 
 from mctn.text.normaliser import Normaliser
-from mctn.text.tokenizer import UNKNOWN, SubwordTokenizer, WordTokenizer
+from mctn.text.profiles import MAX_TOKENS, WordsInSubwords
+from mctn.text.tokenizer import UNKNOWN, WordTokenizer
 from mctn_training.batches import by_length
 from mctn_training.files import replacing
 from mctn_training.loop import training_device
@@ -36,7 +37,7 @@ def word_vectors(texts: Sequence[str], pattern: Path) -> list[Features]:
 
     @cache
     def vector(word: str) -> Features:
-        (ids,) = tokenizer.encode(normaliser.words(word))
+        ids = tokenizer.encode(normaliser.words(word))
         return np.asarray(table[ids or [UNKNOWN]].mean(axis=0))
 
     return [np.stack([vector(word) for word in text.split() or [""]]) for text in texts]
@@ -58,13 +59,14 @@ def utterance_vectors(
 @torch.no_grad()
 def _encode(texts: Sequence[str], settings: TransformerSettings) -> Features:
     device = training_device()
-    tokenizer = SubwordTokenizer(fetch(settings, "tokenizer.json").read_text(encoding="utf-8"))
+    profile = WordsInSubwords([], fetch(settings, "tokenizer.json").read_text(encoding="utf-8"))
     weights = under("source.transformer.", pretrained_weights(settings))
     network = Transformer(weights, settings).to(device).eval()
-    ids = [tokenizer.encode(text.split())[0] for text in texts]
+    room = MAX_TOKENS - len(profile.opening) - len(profile.closing)
+    ids = [[*profile.opening, *profile.ids(t, t.split())[:room], *profile.closing] for t in texts]
     vectors = np.zeros((len(texts), network.width), np.float32)
     for rows in tqdm(by_length(ids, 64), "Encoding text", leave=False):
         batch = Sequences.pad([torch.tensor(ids[row]) for row in rows], device)
-        states = network(batch)
+        states = network(batch)[-1]
         vectors[rows] = attend(torch.zeros_like(states[..., 0]), batch.holding(states)).cpu()
     return vectors
