@@ -1,12 +1,18 @@
+import asyncio
 from contextlib import asynccontextmanager
+from functools import partial
 
 import httpx
 import numpy as np
 import pytest
+import uvicorn
 from serving import serving
+from uvicorn.server import ServerState
 
 from mctn.server.app import App
-from mctn.server.catalogue import Catalogue
+from mctn.server.http.connection import Connection
+from mctn.server.monitoring.ledger import Ledger
+from mctn.server.scoring.catalogue import Catalogue
 from mctn.server.settings import Settings
 
 
@@ -16,33 +22,34 @@ def anyio_backend():
 
 
 @pytest.fixture(scope="session")
-def catalogue():
-    return Catalogue.load(Settings(device="cpu"))
+def catalogue(base, fast):
+    return Catalogue([base, fast])
 
 
 @pytest.fixture
 def client_with(catalogue):
-    """Makes an httpx client on a new app with the given settings."""
+    """Makes an httpx client on a new app in this process, where a test can reach its models."""
 
     @asynccontextmanager
-    async def connect(**settings):
-        transport = httpx.ASGITransport(App(Settings(**settings), catalogue))
-        async with httpx.AsyncClient(transport=transport, base_url="http://mctn") as client:
-            yield client
+    async def connect(*models, **changes):
+        settings, ledger = Settings(**changes), Ledger()
+        app = App(settings, Catalogue(models) if models else catalogue, ledger, 0)
+        ledger.set_serving(0, True)
+        config = uvicorn.Config(app, log_config=None, proxy_headers=False, ws="none")
+        options = {"config": config, "server_state": ServerState(), "app_state": {}}
+        connection = partial(Connection, settings.client_timeout, app.record_unrouted, **options)
+        async with await asyncio.get_running_loop().create_server(connection, "127.0.0.1") as port:
+            url = f"http://127.0.0.1:{port.sockets[0].getsockname()[1]}"
+            # Loading certificates would take longer than most tests.
+            async with httpx.AsyncClient(base_url=url, timeout=120, verify=False) as client:
+                yield client
 
     return connect
 
 
-@pytest.fixture(scope="session")
-def app(catalogue):
-    return App(Settings(), catalogue)
-
-
 @pytest.fixture
-async def client(app):
-    async with httpx.AsyncClient(
-        transport=httpx.ASGITransport(app), base_url="http://mctn"
-    ) as made:
+async def client(client_with):
+    async with client_with() as made:
         yield made
 
 

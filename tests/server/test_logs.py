@@ -9,7 +9,7 @@ from bad_requests import MARKER, REFUSED
 from http_probes import connect, post, post_head
 from serving import serving
 
-from mctn.server.logs import json_logs
+from mctn.server.monitoring.logs import json_logs
 
 
 def test_no_path_puts_users_text_in_the_log():
@@ -69,7 +69,7 @@ def restored_logging():
 async def test_faults_are_logged_by_place_and_not_by_message(
     client, catalogue, monkeypatch, capfd, restored_logging
 ):
-    def fail(text):
+    def fail(text, include):
         warnings.warn(text, stacklevel=1)
         logging.getLogger("some.library").error("Cannot read %s", text)
         raise KeyError(text)

@@ -116,11 +116,10 @@ async def test_the_model_is_chosen_in_the_body_or_the_query(client, catalogue):
     assert both.status_code == 422
 
 
-async def test_a_fault_fails_only_its_own_request(client_with, catalogue, monkeypatch):
-    model = catalogue.models["fast"]
-    run, (poison,) = model.run, model.encode("poison")
+async def test_a_fault_fails_only_its_own_request(client_with, fast, monkeypatch):
+    encode = fast.encode
+    monkeypatch.setattr(fast, "encode", lambda text, _: 1 / 0 if text == "poison" else encode(text))
     async with client_with() as client:
-        monkeypatch.setattr(model, "run", lambda pieces: 1 / 0 if poison in pieces else run(pieces))
         bodies = [{"text": text, "model": "fast"} for text in ("good", "poison", "bad")]
         answers = await asyncio.gather(*(client.post("/predict", json=body) for body in bodies))
     assert [answer.status_code for answer in answers] == [200, 500, 200]

@@ -100,7 +100,7 @@ async def test_large_bodies_share_a_budget_that_short_requests_are_outside(clien
 async def test_only_scoring_needs_the_key(client_with):
     async with client_with(api_key="sésame") as client:
         for path in ("/predict", INFER, "/v2/models/fast/versions/1/infer"):
-            for header in (b"", b"Bearer ", b"Bearer s\xff", "Basic sésame".encode()):
+            for header in (b"", b"Bearer", b"Bearer s\xff", "Basic sésame".encode()):
                 answer = await client.post(path, json={}, headers={b"authorization": header})
                 assert (answer.status_code, answer.headers["www-authenticate"]) == (401, "Bearer")
         key = {b"authorization": "bearer sésame".encode()}

@@ -8,6 +8,7 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
+from mctn.errors import MctnError
 from mctn.server.settings import Settings
 
 _OPTIONS = [field for field in fields(Settings) if field.metadata]
@@ -67,10 +68,17 @@ def _convert(name: str, kind: type, rules: Mapping[str, Any], text: str) -> Any:
 
 
 def _serve(options: argparse.Namespace) -> None:
-    from mctn.server.supervisor import serve
+    from mctn.server.process.supervisor import serve
 
     listed = [name.strip() for name in _environment("model").split(",") if name.strip()]
     values = {option.name: getattr(options, option.name) for option in _OPTIONS}
-    serve(
-        Settings(**values, models=tuple(options.model or listed), api_key=_environment("api_key"))
-    )
+    serve(Settings(**values, models=tuple(options.model or listed), api_key=_api_key()))
+
+
+def _api_key() -> str:
+    """A blank key is most likely a secret that failed to arrive, so it must not open the server."""
+    key = _environment("api_key")
+    if not key and "MCTN_API_KEY" in os.environ:
+        message = "MCTN_API_KEY is set but blank. Give it a key, or unset it to serve without one."
+        raise MctnError("blank_api_key", message)
+    return key

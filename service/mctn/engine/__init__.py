@@ -1,1 +1,5 @@
-"""Runs graphs: the runtime, batching and scheduling."""
+"""Runs graphs, and shares them between many callers. Nothing here knows about HTTP.
+
+scheduler ─┬─ batcher (short jobs) ─┬─ scorer (pace) ─ … ─ graph ─ runtime
+           └─ turns (long jobs) ────┘
+"""

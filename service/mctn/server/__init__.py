@@ -1,5 +1,6 @@
-"""The HTTP server. A request passes through these modules in order:
+"""The HTTP server. A request passes through its parts in this order:
 
-connection → app → bodies → prediction_route (submissions) or inference_route (tensors)
-→ scheduler → batcher or long_jobs → runner
+    process ─ http ─ app ─ routes ─ bodies ─ scoring ─ (mctn.engine)
+
+`monitoring` has the logs and the metrics, and `settings` what an operator can choose.
 """

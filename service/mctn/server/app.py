@@ -1,113 +1,133 @@
-"""The ASGI app. It serves the routes that score by itself, and leaves the rest to FastAPI."""
+"""The app: it sends each request to its route, turns failures into answers, and records both."""
 
 import asyncio
 import hmac
 import logging
 from collections.abc import Awaitable, Callable
 from time import perf_counter
+from typing import NamedTuple
 
-import msgspec
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
-from mctn.errors import InputError
-from mctn.server.bodies import Body, BodyReader
-from mctn.server.catalogue import Catalogue
-from mctn.server.connection import JSON
-from mctn.server.exchange import Exchange
-from mctn.server.inference_route import INFER_PATH, infer
-from mctn.server.logs import describe, log
-from mctn.server.metrics import Metrics
-from mctn.server.prediction_route import predict
-from mctn.server.refusals import Refusal
-from mctn.server.routes import PROBES, build_routes
-from mctn.server.scheduler import Scheduler
+from mctn.errors import DeviceError
+from mctn.server.http.exchange import Exchange, Reply
+from mctn.server.http.refusals import JSON, Dialect, Refusal, refusal_for
+from mctn.server.http.uploads import Uploads
+from mctn.server.monitoring.ledger import Ledger
+from mctn.server.monitoring.logs import describe, log
+from mctn.server.monitoring.metrics import Metrics
+from mctn.server.routes.framework import PATHS, Framework
+from mctn.server.routes.hugging_face import classify
+from mctn.server.routes.open_inference import INFER_PATH, infer
+from mctn.server.routes.predict import predict
+from mctn.server.routes.report import report
+from mctn.server.scoring.catalogue import Catalogue
+from mctn.server.scoring.service import Service
 from mctn.server.settings import Settings
 
-Route = Callable[[Exchange, Body, Catalogue, Scheduler], Awaitable[None]]
+
+class _Door(NamedTuple):
+    """A route that scores. These bypass FastAPI, which costs more than `fast` does."""
+
+    label: str
+    answer: Callable[[Service, Exchange, bytes], Awaitable[Reply]]
+    dialect: Dialect = "mctn"
+
+
+_DOORS = {"/predict": _Door("/predict", predict), "/report": _Door("/report", report)}
+_CLASSIFY = _Door("POST /", classify, "hugging face")
+_INFER = _Door("/v2/models/{name}/infer", infer, "open inference")
+_LABELS = [*_DOORS, _CLASSIFY.label, _INFER.label, *PATHS, "other"]
+_PROBES = {path for path in PATHS if "/health" in path} | {"/metrics"}
+
+# Clients that retry a 429 at once would leave no time for the work that was accepted. So past
+# this rate each 429 waits for its turn, though never for longer than its Retry-After.
+_REFUSALS_PER_SECOND = 400
+_LONGEST_REFUSAL_SECONDS = 1.0
 
 
 class App:
-    def __init__(self, settings: Settings, catalogue: Catalogue | None = None) -> None:
-        self.catalogue = catalogue or Catalogue.load(settings)
-        self.metrics = Metrics(self.catalogue.models.values())
-        self.ready = True
+    """An ASGI app for one worker. It answers through the request's own Connection."""
+
+    def __init__(self, settings: Settings, catalogue: Catalogue, ledger: Ledger, worker: int):
+        self._metrics = Metrics(ledger, worker, list(catalogue.models.values()), _LABELS)
+        self.service = Service(settings, catalogue, self._metrics)
+        self._uploads = Uploads(settings.max_body_bytes, settings.max_bytes_in_flight)
+        self._framework = Framework(self.service, self.sample)
         self._key = settings.api_key.encode()
-        self._bodies = BodyReader(settings)
-        self._scheduler = Scheduler(self.catalogue, settings, self.metrics)
-        self._routes = build_routes(self)
+        self._next_refusal = 0.0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            await self._routes(scope, receive, send)
-            return
-        exchange = Exchange(scope, receive, send)
+        exchange = Exchange(scope, receive)
         try:
-            if scope["path"] == "/predict":
-                exchange.route = "/predict"
-                await self._score(exchange, predict)
-            elif INFER_PATH.fullmatch(scope["path"]):
-                exchange.route = "/v2/models/{name}/infer"
-                await self._score(exchange, infer)
-            else:
-                await self._delegate(exchange)
+            status, headers, body = await self._route(exchange)
+        except (Exception, asyncio.CancelledError) as error:
+            status, headers, body = self._refuse(exchange, error)
+        try:
+            if status == 429:
+                await self._wait_to_refuse()
+            await exchange.connection.answer(status, exchange.traced(headers), body)
         finally:
-            self._record(exchange)
+            self._record(exchange, status)
 
     def sample(self) -> None:
         """Bring the gauges up to date, which keeps them off the path of a request."""
-        self._scheduler.sample_queues()
-        self.metrics.bytes_in_flight.set(self._bodies.bytes_in_flight)
-        self.metrics.sample_process()
+        self.service.sample()
+        self._metrics.bytes_in_flight.set((), self._uploads.bytes_in_flight)
+        self._metrics.sample_process()
 
     def record_unrouted(self, refusal: Refusal) -> None:
-        self.metrics.count_request("other", refusal.status, 0.0)
+        """Count and log a request that its connection refused."""
+        self._metrics.count_request("other", refusal.status, 0.0)
         fields = {"route": "other", "status": refusal.status, "error": refusal.code}
         log(logging.WARNING, "request", fields)
 
-    async def _score(self, exchange: Exchange, route: Route) -> None:
+    async def _route(self, exchange: Exchange) -> tuple[int, bytes, bytes]:
+        path, posted = exchange.scope["path"], exchange.scope["method"] == "POST"
+        door = _DOORS.get(path) or _other_door(path, posted)
+        if door is None:
+            exchange.dialect = "open inference" if f"{path}/".startswith("/v2/") else "mctn"
+            return await self._framework.answer(exchange)
+        exchange.route, exchange.dialect = door.label, door.dialect
+        if not posted:
+            raise Refusal(405, "method_not_allowed", "Use POST.", b"allow: POST\r\n")
+        if self._key:
+            self._authorise(exchange)
         try:
-            if exchange.scope["method"] != "POST":
-                raise Refusal(405, "method_not_allowed", "Use POST.", (b"allow", b"POST"))
-            if self._key:
-                self._authorise(exchange)
-            await route(
-                exchange, await self._bodies.read(exchange), self.catalogue, self._scheduler
-            )
-            return
-        except (Exception, asyncio.CancelledError) as error:
-            refusal = _refusal_for(error, exchange)
-            # Its frames hold the body, which must not outlive the request in a reference cycle.
-            error.__traceback__ = error.__context__ = None
+            body = await self._uploads.read(exchange)
+            return 200, *await door.answer(self.service, exchange, body)
         finally:
-            self._bodies.release(exchange)
-            self._scheduler.release(exchange)
-        exchange.log_fields["error"] = refusal.code
-        answer = msgspec.json.encode(refusal.answer(exchange.scope["path"]))
-        await exchange.answer(refusal.status, answer, JSON, *refusal.headers)
+            self._uploads.release(exchange)
+            self.service.scheduler.release(exchange)
 
     def _authorise(self, exchange: Exchange) -> None:
         scheme, _, key = exchange.headers.get(b"authorization", b"").partition(b" ")
         if not (hmac.compare_digest(key.strip(), self._key) and scheme.lower() == b"bearer"):
             message = "Send the API key in the header `Authorization: Bearer <key>`."
-            raise Refusal(401, "unauthorised", message, (b"www-authenticate", b"Bearer"))
+            raise Refusal(401, "unauthorised", message, b"www-authenticate: Bearer\r\n")
 
-    async def _delegate(self, exchange: Exchange) -> None:
-        async def send(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                exchange.status = message["status"]
-                message["headers"] = [*message["headers"], *exchange.tracing_headers()]
-            await exchange.send(message)
+    def _refuse(self, exchange: Exchange, error: BaseException) -> tuple[int, bytes, bytes]:
+        refusal = refusal_for(error)
+        exchange.log_fields["error"] = refusal.code
+        if refusal.status == 500:
+            exchange.log_fields |= describe(error)
+        if isinstance(error, DeviceError):
+            exchange.log_fields["cause"] = error.message
+            self.service.health.suspect_device()
+        # Its frames hold the body, which must not outlive the request in a reference cycle.
+        error.__traceback__ = error.__context__ = None
+        return refusal.status, JSON + refusal.headers, refusal.body(exchange.dialect)
 
-        # FastAPI answers no HEAD, which some probes use. The server drops the body for them.
-        method = exchange.scope["method"]
-        scope = {**exchange.scope, "method": "GET" if method == "HEAD" else method}
-        await self._routes(scope, exchange.receive, send)
-        exchange.route = getattr(scope.get("route"), "path", "other")
+    async def _wait_to_refuse(self) -> None:
+        now = perf_counter()
+        wait = min(max(0.0, self._next_refusal - now), _LONGEST_REFUSAL_SECONDS)
+        self._next_refusal = now + wait + 1 / _REFUSALS_PER_SECOND
+        await asyncio.sleep(wait)
 
-    def _record(self, exchange: Exchange) -> None:
-        seconds, status = perf_counter() - exchange.started, exchange.status
-        self.metrics.count_request(exchange.route, status, seconds)
-        if exchange.route in PROBES and status in (200, 503):
+    def _record(self, exchange: Exchange, status: int) -> None:
+        seconds = perf_counter() - exchange.started
+        self._metrics.count_request(exchange.route, status, seconds)
+        if exchange.route in _PROBES and status in (200, 503):
             return
         level = logging.INFO if status < 400 else logging.WARNING if status < 500 else logging.ERROR
         fields = {
@@ -120,14 +140,7 @@ class App:
         log(level, "request", fields)
 
 
-def _refusal_for(error: BaseException, exchange: Exchange) -> Refusal:
-    if isinstance(error, Refusal):
-        return error
-    if isinstance(error, InputError):
-        return Refusal(422, error.code, error.message)
-    if isinstance(error, asyncio.CancelledError):
-        message = "The server stopped before it could finish (MCTN_SHUTDOWN_TIMEOUT)."
-        return Refusal(503, "shutting_down", message, (b"retry-after", b"1"))
-    exchange.log_fields.update(describe(error))
-    message = "The server failed. Its log has the place, under this answer's X-Request-ID."
-    return Refusal(500, "internal_error", message)
+def _other_door(path: str, posted: bool) -> _Door | None:
+    if path == "/" and posted:
+        return _CLASSIFY
+    return _INFER if INFER_PATH.fullmatch(path) else None

@@ -1,0 +1,42 @@
+"""The choices that a request may make in its query, in its form or in its JSON."""
+
+from collections.abc import Iterable
+
+from mctn.server.http.refusals import Refusal
+
+DESCRIPTIONS = {
+    "model": "A name from /models.",
+    "include": "targets, reasons, or both with a comma between them.",
+    "customer": "The speaker who is the customer.",
+    "group_by": "A column, COLUMN:day, COLUMN:week, COLUMN:month, or topic.",
+}
+
+
+class Options(dict[str, str]):
+    """An option that is given twice must have the same value, except that `include` adds up."""
+
+    include: tuple[str, ...] = ()
+
+    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self.add(pairs)
+
+    def add(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Take in names and values. Names that mean nothing here are passed over."""
+        for name, value in pairs:
+            if name == "include":
+                details = filter(None, map(str.strip, value.split(",")))
+                self.include = tuple(sorted({*self.include, *details}))
+            elif name in DESCRIPTIONS or name.endswith("_column"):
+                self._set(name, value)
+
+    def columns(self) -> dict[str, str]:
+        """The columns of a table that were named, by role."""
+        from mctn.readers import ROLES
+
+        return {role: self[name] for role in ROLES if (name := f"{role}_column") in self}
+
+    def _set(self, name: str, value: str) -> None:
+        if self.setdefault(name, value) != value:
+            subject = name if name in DESCRIPTIONS else "a column"
+            message = f"The request gives {subject} twice, with different values."
+            raise Refusal(422, "invalid_request", message)

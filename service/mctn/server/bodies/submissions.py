@@ -1,0 +1,190 @@
+"""What a POST /predict asks for. A body's kind is decided once, by its type and its structure."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from mctn.server.bodies.forms import Upload, read_form
+from mctn.server.bodies.glove import NPY_MAGIC, Vectors, pack_row, read_npy
+from mctn.server.bodies.json_bodies import check_value_count, mend, parse_json
+from mctn.server.bodies.options import DESCRIPTIONS, Options
+from mctn.server.http.refusals import Refusal
+
+G = TypeVar("G")
+
+FORM = "multipart/form-data"
+NPY = "application/x-npy"
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+FILE_TYPES = (
+    *("text/plain", "text/vtt", "application/x-subrip", "text/csv", "text/tab-separated-values"),
+    *("application/x-ndjson", "application/vnd.apache.parquet", "application/octet-stream"),
+    *(f"{_OFFICE}.wordprocessingml.document", f"{_OFFICE}.spreadsheetml.sheet"),
+)
+_FILE_SUBTYPES = ("csv", "srt", "jsonl", "jsonlines", "x-jsonlines", "ndjson", "vnd.ms-excel")
+# What a client sends when nobody chose a type. `curl -d @file` strips line ends: never a file.
+_UNTYPED = ("", "application/x-www-form-urlencoded")
+_FILE_HINT = " To send a transcript file, use `curl -F file=@call.vtt`."
+
+Contents = Annotated[str, Meta(description="A file's contents.")]
+Turn = Annotated[dict[str, Any], Meta(description="`text`, `speaker`, `role`, `start` and `end`.")]
+# Not a Literal, since msgspec would repeat a wrong value in its message.
+Detail = Annotated[str, Meta(extra_json_schema={"enum": ["targets", "reasons"]})]
+
+
+class PredictRequest(msgspec.Struct, Generic[G], forbid_unknown_fields=True):
+    """It has exactly one of `text`, `texts`, `glove` and `transcript`."""
+
+    text: str | None = None
+    texts: list[str | None] | None = None
+    glove: Annotated[list[G], Meta(description="Words × 300, or a list of those.")] | None = None
+    transcript: list[Turn] | Contents | None = None
+    model: Annotated[str, Meta(description=DESCRIPTIONS["model"])] | None = None
+    include: list[Detail] | None = None
+    customer: Annotated[str, Meta(description=DESCRIPTIONS["customer"])] | None = None
+    columns: Annotated[dict[str, str], Meta(description="Column names, by role.")] | None = None
+    state: Annotated[str, Meta(description='A live call\'s last `state`, or "".')] | None = None
+
+
+@dataclass(slots=True)
+class Texts:
+    """One text that came `alone` is answered by itself, and not as a list."""
+
+    texts: list[str | None]
+    alone: bool
+
+
+@dataclass(slots=True)
+class Turns:
+    """A call as a list of turns. With a `state`, they carry on a live call."""
+
+    records: list[dict[str, Any]]
+    state: str | None
+
+
+@dataclass(slots=True)
+class ForHuggingFace:
+    """JSON with `inputs`, which has another server's rules."""
+
+    body: bytes
+
+
+Submission = Texts | Vectors | Turns | Upload | ForHuggingFace
+
+_FIELDS = frozenset(PredictRequest.__struct_fields__)
+_INPUTS = frozenset(["text", "texts", "glove", "transcript"])
+_OUTLINE = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_REQUEST = msgspec.json.Decoder(PredictRequest[np.ndarray], dec_hook=pack_row)
+_REQUEST_OF_SEQUENCES = msgspec.json.Decoder(PredictRequest[list[np.ndarray]], dec_hook=pack_row)
+# The first item is a list of rows, or an empty list, where a row would begin with a number.
+_SEQUENCES = re.compile(rb"\[\s*\[\s*[\[\]]")
+
+
+def media_type_of(content_type: bytes) -> str:
+    """A Content-Type without its parameters."""
+    return content_type.partition(b";")[0].strip().lower().decode("latin-1")
+
+
+def read_submission(body: bytes, content_type: bytes, options: Options) -> Submission:
+    """`options` holds the query, and gains what the body itself sets, such as the model."""
+    media_type = media_type_of(content_type)
+    if media_type in ("application/json", *_UNTYPED) or media_type.endswith("+json"):
+        return _read_json(body, media_type, options)
+    if media_type == "text/plain" and _is_meant_as_request(body):  # As `fetch` sends a string.
+        return _read_json(body, media_type, options)
+    if media_type == NPY:
+        return read_npy(body)
+    upload, *others = read_uploads(body, content_type, options)
+    if others:
+        message = "The form needs exactly one field named file. POST /report takes several."
+        raise Refusal(422, "invalid_request", message)
+    return read_npy(upload.content) if upload.content.startswith(NPY_MAGIC) else upload
+
+
+def read_uploads(body: bytes, content_type: bytes, options: Options) -> list[Upload]:
+    """The files in a form, or the body as one file."""
+    media_type = media_type_of(content_type)
+    if media_type == FORM:
+        if uploads := read_form(body, content_type, options):
+            return uploads
+        raise Refusal(422, "invalid_request", "The form needs a field named file." + _FILE_HINT)
+    family, _, subtype = media_type.partition("/")
+    if family == "text" or media_type in FILE_TYPES or subtype in (*_FILE_SUBTYPES, "json"):
+        return [Upload(body, media_type=media_type)]
+    message = "Send application/json, application/x-npy, or a transcript with its media type."
+    raise Refusal(415, "unsupported_media_type", message + _FILE_HINT)
+
+
+def _outline(body: bytes) -> dict[str, msgspec.Raw] | None:
+    """The fields of a JSON object, with their values left unparsed. None for anything else."""
+    check_value_count(body)
+    try:
+        return _OUTLINE.decode(body)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+
+
+def _is_meant_as_request(body: bytes) -> bool:
+    fields = _outline(mend(body))
+    return fields is not None and not fields.keys().isdisjoint({*_INPUTS, "inputs"})
+
+
+def _read_json(body: bytes, media_type: str, options: Options) -> Submission:
+    body = mend(body)
+    fields = _outline(body)
+    if fields is not None and fields.keys() <= _FIELDS:
+        nested = "glove" in fields and _SEQUENCES.match(fields["glove"])
+        request = parse_json(_REQUEST_OF_SEQUENCES if nested else _REQUEST, body)
+        return _read_request(request, bool(nested), options)
+    if fields and "inputs" in fields and _INPUTS.isdisjoint(fields):
+        return ForHuggingFace(body)
+
+    from mctn.readers import is_transcript_json
+
+    if media_type not in _UNTYPED and is_transcript_json(body):
+        return Upload(body, media_type="application/json")
+    raise _neither_request_nor_file(body, _FILE_HINT if media_type in _UNTYPED else "")
+
+
+def _neither_request_nor_file(body: bytes, hint: str) -> Refusal:
+    try:
+        parse_json(_OUTLINE, body)
+    except Refusal as refusal:
+        return Refusal(refusal.status, refusal.code, refusal.message + hint)
+    known = ", ".join(PredictRequest.__struct_fields__)
+    return Refusal(422, "unknown_field", f"The body has a field other than {known}.{hint}")
+
+
+def _read_request(request: PredictRequest[Any], nested: bool, options: Options) -> Submission:
+    if (request.text, request.texts, request.glove, request.transcript).count(None) != 3:
+        message = "The body needs exactly one of text, texts, glove and transcript."
+        raise Refusal(422, "invalid_request", message)
+    options.add(_options_in(request))
+    if isinstance(request.transcript, list):
+        return Turns(request.transcript, request.state)
+    if request.state is not None:
+        raise Refusal(422, "invalid_request", "state goes with a transcript that lists its turns.")
+    if request.text is not None:
+        return Texts([request.text], alone=True)
+    if request.texts is not None:
+        return Texts(request.texts, alone=False)
+    if request.glove is not None:
+        return Vectors(request.glove if nested else [request.glove], alone=not nested)
+    assert request.transcript is not None
+    return Upload(request.transcript.encode(), text=request.transcript)
+
+
+def _options_in(request: PredictRequest[Any]) -> list[tuple[str, str]]:
+    pairs = []
+    if request.model is not None:
+        pairs.append(("model", request.model))
+    if request.customer is not None:
+        pairs.append(("customer", request.customer))
+    if request.include:
+        pairs.append(("include", ",".join(request.include)))
+    if request.columns:
+        pairs += [(f"{role}_column", name) for role, name in request.columns.items()]
+    return pairs

@@ -1,0 +1,1 @@
+"""What the server says about itself: logs and metrics. Neither ever holds users' text."""

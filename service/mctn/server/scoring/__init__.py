@@ -1,0 +1,1 @@
+"""What every scoring route shares: the models, the limits, the scheduler and their health."""

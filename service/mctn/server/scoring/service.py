@@ -1,0 +1,121 @@
+"""The way from a route to the models, within the limits and by the scheduler's leave."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+from mctn.engine.cpus import available_cpus
+from mctn.engine.scheduler import Scheduler
+from mctn.pipeline import foreign_positions, with_rescored
+from mctn.predictor import Predictor
+from mctn.schema import Prediction, Utterance
+from mctn.server.bodies.options import Options
+from mctn.server.http.exchange import Exchange
+from mctn.server.monitoring.metrics import Metrics
+from mctn.server.scoring.catalogue import Catalogue, Kind
+from mctn.server.scoring.health import Health
+from mctn.server.scoring.limits import check_characters, check_count, measure_files
+from mctn.server.scoring.scorers import Scorers
+from mctn.server.settings import Settings
+
+T = TypeVar("T")
+
+# These estimates are near enough to admit and slice work before it is done.
+_CHARACTERS_PER_TOKEN = 5
+_TOKENS_PER_ITEM = 3
+_PARSING_SECONDS_PER_BYTE = 5e-9
+_READING_SECONDS_PER_CHARACTER = 3e-7
+_FILE_BYTES_PER_TOKEN = 8
+# Parsing this much takes about a millisecond, which the event loop can spare.
+INLINE_BYTES = 256_000
+# One thread prepares a batch while the other's is on the GPU. More would only queue there.
+_CUDA_THREADS = 2
+
+
+class Service:
+    """One worker's models and scheduler."""
+
+    def __init__(self, settings: Settings, catalogue: Catalogue, metrics: Metrics) -> None:
+        self.settings, self.catalogue, self.metrics = settings, catalogue, metrics
+        own_cpus = max(1, available_cpus() // settings.workers)
+        on_cuda = any(model.device == "cuda" for model in catalogue.models.values())
+        self._threads = settings.threads or (_CUDA_THREADS if on_cuda else own_cpus)
+        self.scheduler = Scheduler(
+            self._threads, settings.max_queue_seconds, settings.max_long_queue_seconds
+        )
+        self._scorers = Scorers(catalogue, metrics)
+        self.health = Health(self._scorers.try_each)
+        metrics.threads.set((), self._threads)
+        metrics.queue_limit.set(("short",), settings.max_queue_seconds)
+        metrics.queue_limit.set(("long",), settings.max_long_queue_seconds)
+
+    def parse(self, exchange: Exchange, size: int, parse: Callable[[], T]) -> Awaitable[T]:
+        """Parse a body of `size` bytes off the event loop."""
+        return self.scheduler.prepare(exchange, size * _PARSING_SECONDS_PER_BYTE, parse)
+
+    async def read_files(
+        self, exchange: Exchange, model: Predictor, files: Sequence[bytes], read: Callable[[], T]
+    ) -> T:
+        """Call `read` if the files are within the limits, and there is time to score them too."""
+        size = sum(map(len, files))
+        characters = await self.parse(exchange, size, partial(measure_files, self.settings, files))
+        scoring = self._scorers.get(model, "text", ()).pace.seconds(size / _FILE_BYTES_PER_TOKEN)
+        return await self.read(exchange, characters, read, scoring)
+
+    def read(
+        self, exchange: Exchange, characters: int, read: Callable[[], T], scoring: float = 0.0
+    ) -> Awaitable[T]:
+        """Cut so many characters into segments, off the event loop."""
+        reading = characters * _READING_SECONDS_PER_CHARACTER
+        return self.scheduler.prepare(exchange, reading, read, scoring)
+
+    async def score(
+        self,
+        exchange: Exchange,
+        model: Predictor,
+        inputs: Sequence[Any],
+        kind: Kind = "text",
+        include: tuple[str, ...] = (),
+    ) -> list[Prediction]:
+        """A prediction for each text, utterance or GloVe sequence."""
+        exchange.log_fields = {"model": model.name, "items": len(inputs)}
+        check_count(self.settings, len(inputs))
+        tokens = self._estimate_tokens(inputs, kind)
+        exchange.tokens += sum(tokens)
+        scorer = self._scorers.get(model, kind, include)
+        predictions = await self.scheduler.score(exchange, scorer, inputs, tokens)
+        self.metrics.count_scoring(model.name, predictions, exchange.queue_seconds)
+        return predictions
+
+    async def score_texts(
+        self, exchange: Exchange, texts: Sequence[str | None], options: Options
+    ) -> tuple[list[Prediction], Predictor]:
+        """Also gives the model. If none was named, texts in other languages get a second chance."""
+        model = self.catalogue.choose(options.get("model"))
+        multilingual = self.catalogue.fallback(options.get("model"))
+        predictions = await self.score(exchange, model, texts, "text", options.include)
+        if multilingual and (foreign := foreign_positions(predictions)):
+            again = [texts[at] for at in foreign]
+            rescored = await self.score(exchange, multilingual, again, "text", options.include)
+            exchange.log_fields["items"] = len(texts)
+            predictions = with_rescored(predictions, rescored, multilingual)
+        return predictions, model
+
+    def finish(self, exchange: Exchange, write: Callable[[], T]) -> Awaitable[T]:
+        """Write the answer to what was scored, off the event loop if that was much."""
+        return self.scheduler.finish(exchange, exchange.tokens, write)
+
+    def sample(self) -> None:
+        """Bring the queues' gauges up to date, which keeps them off the path of a request."""
+        short, long = self.scheduler.short, self.scheduler.long.seconds_left
+        self.metrics.queue_depth.set(("short",), short.jobs)
+        self.metrics.queue_depth.set(("long",), len(long))
+        self.metrics.queue_work.set(("short",), short.wait_seconds)
+        self.metrics.queue_work.set(("long",), sum(long.values()) / self._threads)
+
+    def _estimate_tokens(self, inputs: Sequence[Any], kind: Kind) -> list[int]:
+        if kind == "glove":
+            return [len(sequence) + _TOKENS_PER_ITEM for sequence in inputs]
+        sizes = [len(item.text if isinstance(item, Utterance) else item or "") for item in inputs]
+        check_characters(self.settings, sum(sizes))
+        return [size // _CHARACTERS_PER_TOKEN + _TOKENS_PER_ITEM for size in sizes]
