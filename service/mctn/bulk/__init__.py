@@ -1,4 +1,4 @@
 """Score files, folders and tables of any size.
 
-sources → batches → workers (read, score, format) → an output that survives a kill
+inputs → a plan → batches → workers (read, score, lay out) → an output that survives a kill
 """

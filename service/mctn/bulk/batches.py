@@ -1,193 +1,161 @@
-"""Units of work. Each reads, scores and formats its part, so that workers share all three."""
+"""Units of work. Each reads, scores and lays out its part, so that workers share all three."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from typing import IO
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO, NamedTuple
 
-from mctn.bulk.reports import Report, Result
-from mctn.bulk.rows import RowWriter
-from mctn.bulk.sources import Source
-from mctn.conversation import Transcript, summarise
-from mctn.conversation.transcript import segment
+from mctn.bulk.calls import CallLayout
+from mctn.bulk.inputs import Input
+from mctn.bulk.request import Request
+from mctn.bulk.rows import RowLayout
+from mctn.bulk.tally import Tally
 from mctn.errors import InputError
-from mctn.model import Model
-from mctn.readers.calls import Call, CallTable, calls_in, fail, read_cell
-from mctn.readers.cells import as_text
-from mctn.readers.formats import kind_of, open_file
-from mctn.readers.records import Row
+from mctn.pipeline import Options, score_calls, score_texts
+from mctn.predictor import Predictor
+from mctn.readers import PendingCall, Row, Table, kind_of
+from mctn.report import Draft, report_include
+from mctn.report.entries import is_stray
+from mctn.report.files import reason_to_skip
+from mctn.report.groups import TOPIC
+from mctn.report.items import Item, Reading, items_in, read_or_error, unreadable
 from mctn.schema import Prediction
 
 # Enough texts to fill the graph's batches with like lengths, and few enough to stay in cache.
 BATCH_ROWS = 2048
-BATCH_BYTES = 2**17
+BATCH_BYTES = 2**18
+# Even an empty file or row is some work.
+_LEAST_BYTES = 128
 
-_NOT_TRANSCRIPTS = ("not_a_transcript", "no_text_column")
-
-
-@dataclass
-class Tally:
-    scored: int = 0
-    unscored: int = 0
-    failed: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-
-    def add(self, other: "Tally") -> None:
-        self.scored += other.scored
-        self.unscored += other.unscored
-        self.failed += other.failed
-        self.skipped += other.skipped
+# Items and small files, each with how many bytes of the input are behind it.
+Work = Iterable[tuple[Item | Input, int]]
 
 
-@dataclass
-class Outcome:
-    output: str
+class Outcome(NamedTuple):
+    """A batch's part of the output, and how many bytes of the input are behind it."""
+
+    part: str
     tally: Tally
-    # How many bytes of the input are behind it.
     position: int
 
 
 @dataclass
 class RowBatch:
+    """Rows of one table. Each has a text, a whole call, or the reason that it has neither."""
+
     rows: list[Row]
-    texts: list[str]
-    whole_calls: bool
-    writer: RowWriter
+    contents: list[str | PendingCall | InputError]
+    request: Request
+    layout: RowLayout
     position: int
 
-    def run(self, model: Model) -> Outcome:
-        if self.whole_calls:
-            calls = [Call(None, partial(read_cell, text)) for text in self.texts]
-            predictions = [_verdict(result) for result in _score_calls(calls, model)]
-        else:
-            predictions = model.predict(self.texts)
-        for index, (_, _, error) in enumerate(self.rows):
-            if error:
-                predictions[index] = _verdict(error)
+    def run(self, model: Predictor) -> Outcome:
+        """Score the rows."""
+        texts = [content if isinstance(content, str) else "" for content in self.contents]
+        predictions = score_texts(texts, model, self.request.include)
+        others = {at: one for at, one in enumerate(self.contents) if not isinstance(one, str)}
+        calls = score_calls(map(read_or_error, others.values()), model, Options())
+        for at, call in zip(others, calls, strict=True):
+            if isinstance(call, InputError):
+                predictions[at] = Prediction(None, None, None, call)
+            else:
+                predictions[at] = Prediction(call.score, call.label, call.probabilities)
         unscored = sum(prediction.score is None for prediction in predictions)
-        tally = Tally(len(predictions) - unscored, unscored)
-        return Outcome(self.writer.rows(self.rows, predictions), tally, self.position)
+        tally = Tally(rows=len(predictions) - unscored, unscored=unscored)
+        return Outcome(self.layout.part(self.rows, predictions), tally, self.position)
 
 
 @dataclass
-class CallBatch:
-    # A source with no call is a small file, which the worker opens.
-    items: list[tuple[Source, Call | None]]
-    columns: Mapping[str, str]
-    report: Report
+class ItemBatch:
+    """Calls and plain rows, and small files of them, which the worker opens."""
+
+    work: list[Item | Input]
+    request: Request
+    layout: CallLayout
     position: int
 
-    def run(self, model: Model) -> Outcome:
-        named = [
-            (source, call)
-            for source, given in self.items
-            for call, _ in ([(given, 0)] if given else read_calls(source, self.columns))
-        ]
+    def run(self, model: Predictor) -> Outcome:
+        """Score the items."""
+        request = self.request
+        include = request.include
+        if request.style == "html" or request.group_by == TOPIC:
+            include = report_include(model, include, request.group_by)
+        model.check_include(include)
+        draft = Draft(Options(include, request.customer))
+        for item in self._items():
+            draft.add(item)
         tally, parts = Tally(), []
-        results = _score_calls([call for _, call in named], model)
-        for (source, call), result in zip(named, results, strict=True):
-            place = f"{source.name}, {call.name}" if call.name else source.name
-            if reason := not call.name and _reason_to_skip(source, result):
-                tally.skipped.append(f"{place}: {reason}")
-                continue
-            if isinstance(result, InputError):
-                tally.failed.append(f"{place}: {result}")
-            else:
-                tally.scored += 1
-            parts.append(self.report.call(source.name, call.name, result))
+        for item, result in zip(draft.items, draft.results(draft.score(model), model), strict=True):
+            tally.count(item, result)
+            if request.style == "html" or not is_stray(item, result):
+                parts.append(self.layout.part(item, result))
         return Outcome("".join(parts), tally, self.position)
 
+    def _items(self) -> Iterator[Item]:
+        for one in self.work:
+            if isinstance(one, Item):
+                yield one
+            else:
+                yield from items_in(one.file, reading_for(self.request))
 
-def row_batches(table: CallTable, writer: RowWriter, file: IO[bytes]) -> Iterator[RowBatch]:
+
+def reading_for(request: Request) -> Reading:
+    """Only the report and its groups take a table of separate texts as rows, and not as a call."""
+    plain_rows = request.style == "html" or request.group_by is not None
+    return Reading(request.columns, request.group_by, plain_rows, request.is_ranked)
+
+
+def row_batches(
+    table: Table, file: IO[bytes], request: Request, layout: RowLayout
+) -> Iterator[RowBatch]:
+    """Cut a table, which is being read from `file`, into batches."""
     rows: list[Row] = []
-    texts: list[str] = []
+    contents: list[str | PendingCall | InputError] = []
     size = 0
-    text_of = table.call_text if table.calls_in_cells else table.text
-    for row in table.records.rows():
-        text = text_of(row[1])
-        if not isinstance(text, str) and (text := as_text(text)) is None:
-            text, row = "", (*row[:2], InputError("invalid_text", "The text is a list or object."))
+    whole_calls = table.holds == "calls"
+    for row in table.rows():
+        content = (row.error or table.call(row)) if whole_calls else table.text(row)
         rows.append(row)
-        texts.append(text)
-        size += len(text)
-        if len(rows) == BATCH_ROWS or size > 2 * BATCH_BYTES:
-            yield RowBatch(rows, texts, table.calls_in_cells, writer, file.tell())
-            rows, texts, size = [], [], 0
-    yield RowBatch(rows, texts, table.calls_in_cells, writer, file.tell())
+        contents.append(content)
+        size += len(content) if isinstance(content, str) else getattr(content, "size", 0)
+        if len(rows) == BATCH_ROWS or size > BATCH_BYTES:
+            yield RowBatch(rows, contents, request, layout, file.tell())
+            rows, contents, size = [], [], 0
+    yield RowBatch(rows, contents, request, layout, file.tell())
 
 
-def call_batches(
-    sources: Iterable[Source], columns: Mapping[str, str], report: Report
-) -> Iterator[CallBatch]:
-    items: list[tuple[Source, Call | None]] = []
-    size = behind = 0
-    for source in sources:
-        # Only a large table has to be cut up here.
-        whole = kind_of(source.name) in ("captions", "docx") or source.size < BATCH_BYTES
-        calls = [(None, source.size)] if whole and not source.copy else read_calls(source, columns)
-        for call, position in calls:
-            items.append((Source(source.name, found=source.found), call))
-            size += 64 * call.size if call else max(256, source.size)
-            if size > BATCH_BYTES:
-                yield CallBatch(items, columns, report, behind + position)
-                items, size = [], 0
-        behind += source.size
-    if items:
-        yield CallBatch(items, columns, report, behind)
+def item_batches(work: Work, request: Request, layout: CallLayout) -> Iterator[ItemBatch]:
+    """Cut the work into batches."""
+    batch: list[Item | Input] = []
+    size = position = 0
+    for one, position in work:
+        batch.append(one)
+        size += max(_LEAST_BYTES, one.size)
+        if size > BATCH_BYTES:
+            yield ItemBatch(batch, request, layout, position)
+            batch, size = [], 0
+    if batch:
+        yield ItemBatch(batch, request, layout, position)
 
 
-def read_calls(
-    source: Source, columns: Mapping[str, str]
-) -> Generator[tuple[Call, int], None, None]:
-    """A file's calls, each with how far the file has been read. A fault is a call that fails."""
+def work_in(inputs: Sequence[Input], request: Request) -> Work:
+    """Each small file, and each item of a large one."""
+    behind = 0
+    for one in inputs:
+        # Only a table can be cut up, and a pipe's copy cannot go to a worker.
+        small = one.size < BATCH_BYTES or kind_of(one.file.name) in ("captions", "docx")
+        if (small and not one.copy) or reason_to_skip(one.file):
+            yield one, behind + one.size
+        else:
+            for item, position in items_with_positions(one, request):
+                yield item, behind + position
+        behind += one.size
+
+
+def items_with_positions(one: Input, request: Request) -> Generator[tuple[Item, int], None, None]:
+    """The items of a file, each with how far the file has been read."""
     try:
-        if source.is_stray:
-            raise InputError("not_a_transcript", "Not a transcript.")
-        with (
-            source.open() as file,
-            open_file(file, kind_of(source.name), columns.values()) as content,
-        ):
-            for call in calls_in(content, columns):
-                yield call, file.tell()
-    except InputError as error:
-        yield Call(None, partial(fail, error)), source.size
+        with one.unchanged(), one.open() as opened:
+            for item in items_in(one.file._replace(source=opened), reading_for(request)):
+                yield item, opened.tell()
     except OSError as error:
-        yield Call(None, partial(fail, InputError("unreadable_file", f"{error.strerror}."))), 0
-
-
-def _reason_to_skip(source: Source, result: Result) -> str | None:
-    """Folders also hold settings, lists and notes. A .vtt or .docx, though, should be a call."""
-    if not source.found:
-        return None
-    if isinstance(result, InputError):
-        data = source.is_stray or kind_of(source.name) in ("json", "jsonl", "table")
-        return str(result) if data and result.code in _NOT_TRANSCRIPTS else None
-    notes = source.name.lower().endswith(".md") and not any(s.speaker for s in result.speakers)
-    return "Markdown with no speakers." if notes else None
-
-
-def _score_calls(calls: Sequence[Call], model: Model) -> list[Result]:
-    """Short calls share the graph's batches, and nothing else."""
-    read: list[Transcript | InputError] = []
-    for call in calls:
-        try:
-            read.append(segment(call.read()))
-        except InputError as error:
-            read.append(error)
-    texts = [s.text for item in read if isinstance(item, Transcript) for s in item.segments]
-    predictions = iter(model.predict(texts))
-    results: list[Result] = []
-    for item in read:
-        try:
-            if isinstance(item, InputError):
-                raise item
-            results.append(summarise(item, [next(predictions) for _ in item.segments], model))
-        except InputError as error:
-            results.append(error)
-    return results
-
-
-def _verdict(result: Result) -> Prediction:
-    if isinstance(result, InputError):
-        return Prediction(None, None, None, result)
-    return Prediction(result.score, result.label, result.probabilities)
+        yield unreadable(one.file, error), one.size

@@ -1,108 +1,124 @@
-"""What a command asks for, and the batches that will give it."""
+"""Choose the layout and the batches that will give what a command asks for."""
 
+import codecs
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
+from functools import partial
+from itertools import chain, islice
 
-from mctn.bulk import reports
-from mctn.bulk.batches import call_batches, read_calls, row_batches
-from mctn.bulk.rows import CsvRows, JsonRows, ReadableRows, RowWriter
-from mctn.bulk.sources import Source
+from mctn.bulk import batches, calls, rows
+from mctn.bulk.cells import SEPARATORS
+from mctn.bulk.inputs import Input
+from mctn.bulk.output import Convert
+from mctn.bulk.ranked import Ranked
+from mctn.bulk.request import Request
+from mctn.bulk.sheets import WHOLE_FILE_STYLES
+from mctn.bulk.terminal import printable
 from mctn.bulk.workers import Batch
+from mctn.bundle import Bundle
 from mctn.errors import InputError
-from mctn.readers.calls import CallTable
-from mctn.readers.formats import kind_of, open_file
-from mctn.readers.records import Records
-
-STYLES = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "json",
-    ".html": "html",
-}
-_SEPARATORS = {"csv": ",", "tsv": "\t"}
-
-
-@dataclass(frozen=True)
-class Request:
-    output: Path | None
-    json: bool
-    by: reports.By | None
-    columns: Mapping[str, str]
-
-    def __post_init__(self) -> None:
-        if self.output and self.output.suffix.lower() not in STYLES:
-            raise InputError("bad_output", f"The output must end in one of {', '.join(STYLES)}.")
-
-    @property
-    def style(self) -> str:
-        if self.output is None:
-            return "json" if self.json else "readable"
-        return STYLES[self.output.suffix.lower()]
+from mctn.pipeline import Options
+from mctn.readers import Table, kind_of, open_source
+from mctn.report import Draft
+from mctn.report.assembly import check_group_by
+from mctn.report.items import Item
 
 
 @dataclass
 class Plan:
-    unit: str
+    """The output is the `head` and each batch's part, or what `convert` makes of those."""
+
     head: str
     batches: Iterator[Batch]
-    tail: str = ""
+    convert: Convert | None = None
+    # Set if the output is one table's own rows.
+    columns: Mapping[str, str] | None = None
 
 
-def make_plan(sources: Sequence[Source], request: Request, files: ExitStack) -> Plan:
-    """One table keeps its own rows, unless `by` asks for others. All else is read as calls."""
-    alone = len(sources) == 1 and not sources[0].found
-    if alone and not request.by and (plan := _plan_rows(sources[0], request, files)):
+def make_plan(inputs: Sequence[Input], request: Request, bundle: Bundle, files: ExitStack) -> Plan:
+    """One table keeps its own rows, unless others are asked for. `files` closes what is opened."""
+    if len(inputs) != 1 or inputs[0].file.folder is not None:
+        return _plan_items(batches.work_in(inputs, request), request, bundle, many=True)
+    if _may_keep_rows(inputs[0], request) and (plan := _plan_rows(inputs[0], request, files)):
         return plan
-    many = not alone or _has_many_calls(sources[0], request)
-    report = _report(request.style, request.by, many)
-    return Plan("call", report.head, call_batches(sources, request.columns, report), report.tail)
+    work = batches.items_with_positions(inputs[0], request)
+    files.callback(work.close)
+    first = list(islice(work, 2))
+    _check_names([item for item, _ in first], request)
+    return _plan_items(chain(first, work), request, bundle, many=len(first) > 1)
 
 
-def _plan_rows(source: Source, request: Request, files: ExitStack) -> Plan | None:
-    style, kind = request.style, kind_of(source.name)
-    if style in ("json", "html") or kind == "captions":
-        return None
-    with ExitStack() as opened:
-        file = opened.enter_context(source.open())
-        records = opened.enter_context(open_file(file, kind, request.columns.values()))
-        if not isinstance(records, Records):
-            return None
-        table = CallTable(records, request.columns)
-        writer: RowWriter
-        if style in _SEPARATORS:
-            writer = CsvRows(records.columns, _SEPARATORS[style])
-        elif style == "jsonl":
-            writer = JsonRows(records.columns)
-        elif table.holds_texts:
-            writer = ReadableRows(records.columns, table.columns.text)
-        else:
-            return None
+def _check_names(first: Sequence[Item], request: Request) -> None:
+    """Refuse a misspelt column or customer at once, if a file's first two items show it."""
+    if request.group_by and first and first[0].table:
+        check_group_by(request.group_by, first[0].fields)
+    if request.customer and len(first) == 1:
+        draft = Draft(Options(customer=request.customer))
+        draft.add(first[0])
+        draft.check_customer()
+
+
+def _may_keep_rows(one: Input, request: Request) -> bool:
+    asks_for_others = request.by or request.group_by or request.style in ("json", "html")
+    return not asks_for_others and kind_of(one.file.name) not in ("captions", "docx")
+
+
+def _plan_items(work: batches.Work, request: Request, bundle: Bundle, many: bool) -> Plan:
+    layout: calls.CallLayout
+    convert: Convert | None = None
+    style, by = request.style, request.by
+    if request.is_ranked:
+        layout = ranked = Ranked(request, bundle.manifest.name, bundle.version)
+        convert = ranked.convert
+    elif style == "readable":
+        layout = calls.ReadableCalls(by or ("speaker" if many else None))
+    elif style == "json" and not by:
+        layout = calls.Answers(named=many)
+    elif style in ("json", "jsonl"):
+        layout = calls.JsonCalls(by or "segment")
+    else:
+        layout = flat = calls.FlatCalls(by or "segment", request.include, style)
+        convert = flat.convert if style in WHOLE_FILE_STYLES else None
+    return Plan(layout.head, batches.item_batches(work, request, layout), convert)
+
+
+def _plan_rows(one: Input, request: Request, files: ExitStack) -> Plan | None:
+    """None if the file turns out to be a call."""
+    name = one.file.name
+    with _naming(name), ExitStack() as opened:
+        file = opened.enter_context(one.open())
         # Excel reads UTF-8 only with the mark that it writes itself.
+        marked = request.style in SEPARATORS and file.read(3) == codecs.BOM_UTF8
         file.seek(0)
-        marked = style in _SEPARATORS and file.read(3) == "\ufeff".encode()
+        table = opened.enter_context(open_source(file, name=name, columns=request.columns))
+        if not isinstance(table, Table) or (request.style == "readable" and table.holds != "texts"):
+            return None
         files.push(opened.pop_all())
-    return Plan("row", "\ufeff" * marked + writer.head, row_batches(table, writer, file))
+    layout = _row_layout(table, request)
+
+    def named_batches() -> Iterator[Batch]:
+        with _naming(name):
+            yield from batches.row_batches(table, file, request, layout)
+
+    convert = partial(layout.convert, table) if isinstance(layout, rows.SheetRows) else None
+    return Plan("\ufeff" * marked + layout.head, named_batches(), convert, table.columns)
 
 
-def _has_many_calls(source: Source, request: Request) -> bool:
-    if request.by or request.style not in ("json", "readable"):
-        return True
-    with closing(read_calls(source, request.columns)) as calls:
-        return len(list(islice(calls, 2))) > 1
+def _row_layout(table: Table, request: Request) -> rows.RowLayout:
+    if request.style in SEPARATORS:
+        return rows.CsvRows(table.header, request.include, request.style)
+    if request.style in WHOLE_FILE_STYLES:
+        return rows.SheetRows(request.include, request.style)
+    if request.style == "jsonl":
+        return rows.JsonRows(table.header, request.include)
+    return rows.ReadableRows(table.positions["text"])
 
 
-def _report(style: str, by: reports.By | None, many: bool) -> reports.Report:
-    if style == "html":
-        return reports.Page()
-    if style == "readable":
-        return reports.Readable(by or ("speaker" if many else None))
-    if style in _SEPARATORS:
-        return reports.CsvReport(by or "segment", _SEPARATORS[style])
-    if style == "json" and not by:
-        return reports.Answers(named=many)
-    return reports.JsonReport(by or "segment")
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    """Say which file a fault is in."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.code, printable(f"{name}: {error}")) from None

@@ -1,78 +1,134 @@
-"""A table's own rows, each with its verdict added."""
+"""A table's own rows, each with its result added."""
 
 import json
-from collections.abc import Sequence
-from typing import Any, Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any, Protocol
 
-from mctn.answers import item_answer
 from mctn.bulk import terminal
-from mctn.bulk.spreadsheet import VERDICT_COLUMNS, as_text_cells, cell_of, csv_text, verdict_cells
-from mctn.readers.records import Row
+from mctn.bulk.cells import (
+    VERDICT_COLUMNS,
+    csv_cells,
+    csv_text,
+    detail_columns,
+    flat_cells,
+    json_text,
+    text_of,
+)
+from mctn.bulk.sheets import Sheet, write_sheet
+from mctn.readers import Row, Table
 from mctn.schema import Prediction
 
 
-class RowWriter(Protocol):
+class RowLayout(Protocol):
+    """The output is the `head`, and then a `part` from each batch."""
+
     head: str
 
-    def rows(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str: ...
+    def part(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str: ...
 
 
 class CsvRows:
-    def __init__(self, columns: Sequence[str], separator: str) -> None:
-        self._columns, self._separator = columns, separator
-        added = _unused((*VERDICT_COLUMNS, "error"), columns)
-        self.head = csv_text([as_text_cells([*columns, *added])], separator)
+    """CSV or TSV."""
 
-    def rows(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str:
+    def __init__(self, header: Sequence[str], include: Sequence[str], style: str) -> None:
+        self._style, self._details = style, detail_columns(include)
+        self.head = csv_text([csv_cells([*header, *_unused(_added(include), header)])], style)
+
+    def part(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str:
+        """The lines of these rows."""
         lines = [
-            as_text_cells(row if isinstance(row, list) else self._cells(row)) + verdict_cells(p)
-            for (_, row, _), p in zip(rows, predictions, strict=True)
+            csv_cells(row.cells) + self._added_cells(prediction)
+            for row, prediction in zip(rows, predictions, strict=True)
         ]
-        return csv_text(lines, self._separator)
+        return csv_text(lines, self._style)
 
-    def _cells(self, record: dict[str, Any]) -> list[str]:
-        return [cell_of(record.get(key)) for key in self._columns]
+    def _added_cells(self, result: Prediction) -> list[str]:
+        details = csv_cells(flat_cells(result.as_dict(), self._details)) if self._details else ()
+        if result.probabilities is None:
+            return [*[""] * len(VERDICT_COLUMNS), *details, str(result.error)]
+        negative, neutral, positive = result.probabilities.values()
+        score, label = f"{result.score:.4f}", result.label or ""
+        return [score, label, f"{negative:.4f}", f"{neutral:.4f}", f"{positive:.4f}", *details, ""]
 
 
 class JsonRows:
+    """JSON Lines. A row that was JSON keeps its own keys, in its own order."""
+
     head = ""
 
-    def __init__(self, columns: Sequence[str]) -> None:
-        self._keys = _unused(columns, [])
-        names = ("score", "label", "probabilities", "error")
-        self._added = dict(zip(names, _unused(names, self._keys), strict=True))
+    def __init__(self, header: Sequence[str], include: Sequence[str]) -> None:
+        self._keys = _unused(header, [])
+        ours = ("score", "label", "probabilities", "error", *detail_columns(include))
+        self._our_keys = dict(zip(ours, _unused(ours, self._keys), strict=True))
 
-    def rows(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str:
+    def part(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str:
+        """The lines of these rows."""
         lines = []
-        for (_, row, _), prediction in zip(rows, predictions, strict=True):
-            record = dict(zip(self._keys, row, strict=True) if isinstance(row, list) else row)
-            for name, value in item_answer(prediction).items():
-                record[self._added[name]] = value
-            lines.append(json.dumps(record) + "\n")
+        for row, prediction in zip(rows, predictions, strict=True):
+            own = (
+                dict(zip(self._keys, row.cells, strict=True)) if row.record is None else row.record
+            )
+            added = {self._our_keys[key]: value for key, value in prediction.as_dict().items()}
+            lines.append(json_text(own | added) + "\n")
         return "".join(lines)
 
 
 class ReadableRows:
+    """Each row's text and result, for the terminal."""
+
     head = terminal.TEXT_HEADER
 
-    def __init__(self, columns: Sequence[str], text: int) -> None:
-        self._position, self._key = text, columns[text]
+    def __init__(self, text_position: int) -> None:
+        self._text_position, self._colour = text_position, terminal.shows_colour()
 
-    def rows(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str:
-        texts = (
-            row[self._position] if isinstance(row, list) else cell_of(row.get(self._key))
-            for _, row, _ in rows
+    def part(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str:
+        """The lines of these rows."""
+        return "".join(
+            terminal.text_line(text_of(row.cells[self._text_position]), prediction, self._colour)
+            for row, prediction in zip(rows, predictions, strict=True)
         )
-        return "".join(map(terminal.text_line, texts, predictions))
 
 
-def _unused(names: Sequence[str], taken: Sequence[str]) -> list[str]:
+class SheetRows:
+    """A workbook or Parquet. The parts hold only results, and the table is read again for the rest.
+
+    That way every cell goes from the reader to the writer with its type.
+    """
+
+    head = ""
+
+    def __init__(self, include: Sequence[str], style: str) -> None:
+        self._added, self._style = _added(include), style
+
+    def part(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str:
+        """A line of JSON for each result."""
+        return "".join(json.dumps(flat_cells(p.as_dict(), self._added)) + "\n" for p in predictions)
+
+    def convert(self, table: Table, parts: IO[bytes], file: IO[bytes]) -> None:
+        """Write the table, with the results in the parts."""
+
+        def rows() -> Iterator[list[Any]]:
+            parts.seek(0)
+            for row, line in zip(table.rows(), parts, strict=True):
+                yield [*row.cells, *json.loads(line)]
+
+        added = _unused(self._added, table.header)
+        numbers = [added[0], *added[2 : len(VERDICT_COLUMNS)]]
+        header = [*_unused(table.header, []), *added]
+        write_sheet(Sheet(header, rows, numbers, table.schema), self._style, file)
+
+
+def _added(include: Sequence[str]) -> list[str]:
+    return [*VERDICT_COLUMNS, *detail_columns(include), "error"]
+
+
+def _unused(names: Iterable[str], taken: Iterable[str]) -> list[str]:
     """Reviews often have a score of their own, which must not be overwritten."""
     used = {name.strip().lower() for name in taken}
     unused: dict[str, None] = {}
     for name in names:
-        form, count = f"mctn_{name}" if name in used else name, 1
-        base = form
+        base = form = f"mctn_{name}" if name in used else name
+        count = 1
         while form in used or form in unused:
             count += 1
             form = f"{base}_{count}"

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Generator, Iterable
@@ -12,23 +13,29 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice
 
-from mctn.bulk.batches import CallBatch, Outcome, RowBatch
+from mctn.bulk.batches import ItemBatch, Outcome, RowBatch
 from mctn.engine.runtime import DeviceChoice
 from mctn.errors import MctnError
 from mctn.model import Model, load
 
-Batch = RowBatch | CallBatch
+Batch = RowBatch | ItemBatch
+
+# Windows cannot wait on more processes than this.
+_MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize
 
 
 @dataclass(frozen=True)
 class ModelChoice:
+    """The model to load, and in how many processes at most."""
+
     name: str | None
     device: DeviceChoice
+    workers: int = 1
 
 
-def run_batches(
-    batches: Iterable[Batch], choice: ModelChoice, workers: int
-) -> Generator[Outcome, None, None]:
+def run_batches(batches: Iterable[Batch], choice: ModelChoice) -> Generator[Outcome, None, None]:
+    """The outcome of each batch, in order. A single batch is not worth starting a worker for."""
+    workers = min(choice.workers, _MOST_WORKERS)
     batches = iter(batches)
     first = list(islice(batches, workers))
     if len(first) < 2:

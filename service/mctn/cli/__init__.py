@@ -9,6 +9,7 @@ from mctn.errors import MctnError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit status."""
     parser = argparse.ArgumentParser(
         prog="mctn", description="Sentiment of what people say, from the words alone."
     )

@@ -11,12 +11,13 @@ from mctn.report.groups import (
     TOPIC,
     Results,
     find_column,
+    group_header,
     group_rows,
     split_period,
     value_of,
 )
 from mctn.report.shapes import Grouping, Report
-from mctn.report.topics import topic_rows, topics_of
+from mctn.report.topics import TOPIC_COLUMNS, topic_rows, topics_of
 
 # Those of our own columns that can be grouped by, unless the user has one of the same name.
 OUR_GROUPS = ("agent_speaker", "source", "customer_speaker", "ended", "format")
@@ -24,31 +25,29 @@ _MOST_TOPICS = 200
 _ALWAYS_OURS = ("rank", "error", "p_negative", "p_neutral", "p_positive")
 
 
-def assemble(
-    entries: Sequence[Entry], group_by: str | None, model: str, version: str, with_topics: bool
-) -> Report:
+def assemble(entries: Sequence[Entry], group_by: str | None, model: str, version: str) -> Report:
     """The report on scored entries, by the model of this name and version."""
     ranked = [entries[at] for at in ranking(entries)]
     keys = field_keys(ranked)
     results = Results([entry.score for entry in ranked], [entry.label for entry in ranked])
     columns = {key: [value_of(e.fields.get(name)) for e in ranked] for name, key in keys.items()}
     ours = {name: [value_of(e.row.get(name)) for e in ranked] for name in OUR_GROUPS[:2]}
-    topics = topics_of(ranked) if with_topics else None
+    topics = topics_of(ranked)
     tables = [entry.table for entry in entries if entry.table]
     report = Report(
         unit="call" if any(entry.kind == "call" for entry in ranked) else "row",
         summary=results.summary(),
         rows=[
-            full_row(entry, None if entry.score is None else rank, keys, entry.fields)
+            full_row(entry, None if entry.score is None else rank, keys)
             for rank, entry in enumerate(ranked, 1)
         ],
         fields=list(keys.values()),
         details=[entry.detail for entry in ranked],
         group_by=group_by,
-        groups=topic_rows(topics or []) if group_by == TOPIC else [],
+        groups=topic_rows(topics) if group_by == TOPIC else [],
         groupings=results.groupings(columns | ours),
         trend=results.trend(columns),
-        topics=topics and topics[:_MOST_TOPICS],
+        topics=topics[:_MOST_TOPICS] or None,
         columns=tables[0].columns if tables else None,
         tables=tables,
         failed=[entry.problem() for entry in entries if entry.kind == "failed"],
@@ -65,7 +64,7 @@ def _add_asked_groups(
     report: Report, ranked: Sequence[Entry], group_by: str, keys: dict[str, str]
 ) -> None:
     """Give the report the groups that were asked for, and show them first or as its trend."""
-    column, grouping = group(ranked, group_by)
+    column, grouping = _group(ranked, group_by)
     report.groups = group_rows(column, grouping.groups)
     _, period = split_period(group_by)
     grouping.by = keys.get(column, column) + (f":{period}" if period else "")
@@ -75,7 +74,17 @@ def _add_asked_groups(
         report.groupings = [grouping, *(g for g in report.groupings if g.by != grouping.by)]
 
 
-def group(entries: Iterable[Entry], group_by: str) -> tuple[str, Grouping]:
+def group_table(
+    entries: Iterable[Entry], group_by: str
+) -> tuple[Sequence[str], list[dict[str, Any]]]:
+    """The header and the rows of a report's `groups`, without holding all the entries."""
+    if group_by == TOPIC:
+        return TOPIC_COLUMNS, topic_rows(topics_of(entries))
+    column, grouping = _group(entries, group_by)
+    return group_header(column), group_rows(column, grouping.groups)
+
+
+def _group(entries: Iterable[Entry], group_by: str) -> tuple[str, Grouping]:
     """The column that `group_by` means, and its groups. Only scores and values are held."""
     asked, period = split_period(group_by)
     results, values = Results(), []
@@ -127,8 +136,6 @@ def field_keys(entries: Sequence[Entry]) -> dict[str, str]:
     return keys
 
 
-def full_row(
-    entry: Entry, rank: int | None, keys: dict[str, str], fields: dict[str, Any]
-) -> dict[str, Any]:
+def full_row(entry: Entry, rank: int | None, keys: dict[str, str]) -> dict[str, Any]:
     """Our columns, and then the user's."""
-    return entry.row | {"rank": rank} | {keys[name]: value for name, value in fields.items()}
+    return entry.row | {"rank": rank} | {keys[name]: value for name, value in entry.fields.items()}

@@ -10,7 +10,7 @@ import msgspec
 from mctn.conversation.focus import focus
 from mctn.errors import InputError
 from mctn.readers import kind_of
-from mctn.report.files import OWN_OUTPUT
+from mctn.report.files import OTHER_FILE, OWN_OUTPUT
 from mctn.report.items import Item
 from mctn.report.shapes import BriefSegment, BriefSpeaker, Detail, Problem, TableRead
 from mctn.schema import Prediction, Segment, Speaker, TranscriptResult
@@ -18,7 +18,7 @@ from mctn.schema import Prediction, Segment, Speaker, TranscriptResult
 Result = TranscriptResult | Prediction | InputError
 
 # The endings of files that are as likely to hold settings or lists as a call.
-_DATA_KINDS = (None, "json", "jsonl", "table", "excel", "parquet")
+_DATA_KINDS = ("json", "jsonl", "table", "excel", "parquet")
 
 
 class Entry(msgspec.Struct, omit_defaults=True, gc=False):
@@ -49,6 +49,9 @@ def entry_of(item: Item, result: Result, with_detail: bool = True) -> Entry:
     entry = Entry("row", {"source": _whole(item.source)})
     entry.fields = {_whole(name): _scalar(cell) for name, cell in item.fields.items()}
     entry.dates = [_whole(name) for name, cell in item.fields.items() if _is_date(cell)]
+    if item.table:
+        columns = {role: _whole(name) for role, name in item.table.columns.items()}
+        entry.table = TableRead(entry.row["source"], columns, list(map(_whole, item.table.header)))
     if isinstance(result, Prediction):
         _describe_row(entry, item, result)
         if with_detail and (result.targets or result.reasons):
@@ -72,8 +75,8 @@ def is_stray(item: Item, result: Result) -> bool:
     if not isinstance(result, InputError):
         return False
     if result.code in ("not_a_transcript", "no_text_column"):
-        return kind_of(item.source) in _DATA_KINDS or result.message == "Not a transcript."
-    return result.code == OWN_OUTPUT.code
+        return kind_of(item.source) in _DATA_KINDS
+    return result.code in (OWN_OUTPUT, OTHER_FILE)
 
 
 def problem_with(item: Item, result: Result) -> InputError | None:
@@ -81,7 +84,7 @@ def problem_with(item: Item, result: Result) -> InputError | None:
     if isinstance(result, InputError):
         return result
     if is_stray(item, result):
-        return InputError("not_a_transcript", "Markdown with no speakers.")
+        return InputError(OTHER_FILE, "Markdown with no speakers.")
     return None
 
 

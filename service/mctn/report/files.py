@@ -12,16 +12,16 @@ from mctn.readers import Source, kind_of
 
 # Workbooks and Parquet files are compressed, so those that we write carry these words in plain.
 SIGNATURE = "Scored by mctn"
-OWN_OUTPUT = InputError("own_output", "An earlier output of mctn.")
+# The codes of the reasons to skip a file.
+OWN_OUTPUT, OTHER_FILE = "own_output", "other_file"
 
-_NOT_A_TRANSCRIPT = InputError("not_a_transcript", "Not a transcript.")
 _PAPERWORK = ("readme", "license", "licence", "changelog", "requirements")
-_OUTPUT_KINDS = ("table", "json", "jsonl", "excel", "parquet")
+_OUTPUT_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".json", ".html")
 # What every output has near one of its ends: the names of the probabilities or of an interval.
 _OUR_MARKS = re.compile(
     rb'p_negative[,;\t](mctn_)?p_neutral|probabilities": ?\{"negative"'
-    rb'|low[,;\t]high[,;\t]negative[,;\t]neutral|"high": ?[-\d.e]+, ?"negative"|'
-    + SIGNATURE.encode()
+    rb'|low[,;\t]high[,;\t]negative[,;\t]neutral|"high": ?[-\d.e]+, ?"negative"'
+    rb'|<meta name="generator" content="mctn"|' + SIGNATURE.encode()
 )
 _END_BYTES = 8192
 
@@ -65,16 +65,19 @@ def reason_to_skip(file: File) -> InputError | None:
     """Why a file that was found in a folder is not even opened as a transcript, if it is not."""
     if file.folder is None:
         return None
-    path, kind = Path(file.name), kind_of(file.name)
-    if not kind or path.name.startswith((".", "~$")) or path.stem.lower() in _PAPERWORK:
-        return _NOT_A_TRANSCRIPT
+    path = Path(file.name)
     # A file that cannot be looked at fails in its turn, when it is opened.
     with suppress(OSError):
-        if path.exists() and not path.is_file():
-            return _NOT_A_TRANSCRIPT
-        if kind in _OUTPUT_KINDS and _OUR_MARKS.search(_both_ends(path)):
-            return OWN_OUTPUT
+        if _is_ours(path):
+            return own_output()
+        if _is_other_file(path):
+            return InputError(OTHER_FILE, "Not a transcript.")
     return None
+
+
+def own_output() -> InputError:
+    """The reason to skip a file that we wrote."""
+    return InputError(OWN_OUTPUT, "An earlier output of mctn.")
 
 
 def is_our_header(header: Iterable[str]) -> bool:
@@ -82,8 +85,16 @@ def is_our_header(header: Iterable[str]) -> bool:
     return bool(_OUR_MARKS.search(",".join(header).encode(errors="replace")))
 
 
-def _both_ends(path: Path) -> bytes:
+def _is_ours(path: Path) -> bool:
+    if path.suffix.lower() not in _OUTPUT_ENDINGS or not path.is_file():
+        return False
     with path.open("rb") as file:
         start = file.read(_END_BYTES)
         file.seek(max(len(start), path.stat().st_size - _END_BYTES))
-        return start + file.read(_END_BYTES)
+        return bool(_OUR_MARKS.search(start + file.read(_END_BYTES)))
+
+
+def _is_other_file(path: Path) -> bool:
+    hidden = path.name.startswith((".", "~$"))
+    special = path.exists() and not path.is_file()
+    return hidden or special or path.stem.lower() in _PAPERWORK or not kind_of(path.name)

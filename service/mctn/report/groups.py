@@ -151,8 +151,13 @@ def find_column(asked: str, names: Iterable[str]) -> str | None:
     return next((spellings[form] for form in forms if form in spellings), None)
 
 
-def group_rows(column: str, groups: Iterable[Group]) -> list[dict[str, Any]]:
-    """Groups as a table, whose first column has the name of the one that was grouped."""
+def group_header(column: str) -> list[str]:
+    """The columns of a table of groups. The first has the name of the one that was grouped."""
     ours = (*Figures.__struct_fields__, "compared")
-    first = INPUT_PREFIX + column if column.lower() in ours else column
+    return [INPUT_PREFIX + column if column.lower() in ours else column, *ours]
+
+
+def group_rows(column: str, groups: Iterable[Group]) -> list[dict[str, Any]]:
+    """Groups as a table."""
+    first, *ours = group_header(column)
     return [{first: one.group} | {name: getattr(one, name) for name in ours} for one in groups]

@@ -8,7 +8,7 @@ from typing import Any
 
 from mctn.errors import InputError
 from mctn.readers import Call, PendingCall, Table, calls_in, open_source
-from mctn.report.files import OWN_OUTPUT, File, is_our_header, reason_to_skip
+from mctn.report.files import File, is_our_header, own_output, reason_to_skip
 from mctn.report.groups import find_column, split_period
 from mctn.report.shapes import TableRead
 
@@ -24,6 +24,8 @@ class Reading:
     group_by: str | None = None
     # Otherwise a table of separate texts, such as reviews, is one call.
     plain_rows: bool = True
+    # Finding the columns that describe whole calls takes a pass through a table.
+    with_fields: bool = True
 
 
 @dataclass(slots=True)
@@ -35,9 +37,15 @@ class Item:
     fields: dict[str, Any] = field(default_factory=dict)
     call: str | None = None
     row: int | None = None
+    # The first item of a table says how that was read.
     table: TableRead | None = None
     # It is a whole file that was only found in a folder, so it may be no transcript at all.
     found: bool = False
+
+    @property
+    def place(self) -> str:
+        """Where to find it."""
+        return f"{self.source}, {self.call}" if self.call else self.source
 
     @property
     def size(self) -> int:
@@ -52,19 +60,40 @@ def items_in(file: File, reading: Reading) -> Iterator[Item]:
     found = file.folder is not None
     try:
         if reason := reason_to_skip(file):
-            raise reason.with_traceback(None)
+            raise reason
         of_file = _fields_of(file)
         with open_source(
             file.source, name=file.name, media_type=file.media_type, columns=reading.columns
         ) as content:
+            read = _how_read(content, file)
             for item in _items_of(content, file, reading):
+                item.table, read = read, None
                 item.fields |= {k: v for k, v in of_file.items() if k not in item.fields}
                 item.found = found and item.call is None and item.row is None
                 yield item
     except InputError as error:
         yield Item(file.name, error, found=found)
     except OSError as error:
-        yield Item(file.name, InputError("unreadable_file", f"{error.strerror}."))
+        yield unreadable(file, error)
+
+
+def unreadable(file: File, error: OSError) -> Item:
+    """The item for a file that the system would not give."""
+    return Item(file.name, InputError("unreadable_file", f"{error.strerror}."))
+
+
+def read_or_error(call: PendingCall | InputError) -> Call | InputError:
+    """A call, or why it cannot be read."""
+    try:
+        return call if isinstance(call, InputError) else call.read()
+    except InputError as error:
+        return error
+
+
+def _how_read(content: Call | Table, file: File) -> TableRead | None:
+    if isinstance(content, Call):
+        return None
+    return TableRead(file.name, content.columns, content.header)
 
 
 def _fields_of(file: File) -> dict[str, str]:
@@ -79,25 +108,24 @@ def _items_of(content: Call | Table, file: File, reading: Reading) -> Iterator[I
     if isinstance(content, Call):
         return (Item(file.name, call) for call in calls_in(content))
     if file.folder is not None and is_our_header(content.header):
-        raise OWN_OUTPUT.with_traceback(None)
-    read = TableRead(file.name, content.columns, content.header)
+        raise own_output()
     if content.holds == "texts" and reading.plain_rows:
-        return _rows(content, read)
-    return _calls(content, read, reading.group_by)
+        return _rows(content, file.name)
+    return _calls(content, file.name, reading)
 
 
-def _rows(table: Table, read: TableRead) -> Iterator[Item]:
+def _rows(table: Table, source: str) -> Iterator[Item]:
     kept = [(at, name) for at, name in enumerate(table.header) if at != table.positions["text"]]
     for row in table.rows():
         fields = {name: row.cells[at] for at, name in kept}
-        yield Item(read.source, table.text(row), fields, row=row.number, table=read)
+        yield Item(source, table.text(row), fields, row=row.number)
 
 
-def _calls(table: Table, read: TableRead, group_by: str | None) -> Iterator[Item]:
-    kept = _columns_of_calls(table, group_by)
+def _calls(table: Table, source: str, reading: Reading) -> Iterator[Item]:
+    kept = _columns_of_calls(table, reading.group_by) if reading.with_fields else []
     for call in table.calls():
         fields = {name: call.fields.get(name) for name in kept}
-        yield Item(read.source, call, fields, call.name, table=read)
+        yield Item(source, call, fields, call.name)
 
 
 def _columns_of_calls(table: Table, group_by: str | None) -> list[str]:

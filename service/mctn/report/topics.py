@@ -9,6 +9,8 @@ from mctn.report.figures import Scores
 from mctn.report.shapes import Figures, ReportTopic
 from mctn.schema import Target
 
+TOPIC_COLUMNS = ("topic", *Figures.__struct_fields__, "complaint", "praise")
+
 # How much is quoted on each side of a target, in a long text such as a whole review.
 _CONTEXT = 120
 
@@ -39,8 +41,7 @@ def topics_of(entries: Iterable[Entry]) -> list[ReportTopic]:
 
 def topic_rows(topics: Iterable[ReportTopic]) -> list[dict[str, Any]]:
     """Topics as a table."""
-    names = ("topic", *Figures.__struct_fields__, "complaint", "praise")
-    return [{name: getattr(topic, name) for name in names} for topic in topics]
+    return [{name: getattr(topic, name) for name in TOPIC_COLUMNS} for topic in topics]
 
 
 def _targets_in(entry: Entry) -> Iterator[tuple[int, str, Target]]:

@@ -1,0 +1,48 @@
+"""What a command asks for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from mctn.errors import InputError
+
+STYLES = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".html": "html",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options that decide what is written."""
+
+    output: Path | None = None
+    json: bool = False
+    by: Literal["segment", "speaker", "file"] | None = None
+    group_by: str | None = None
+    customer: str | None = None
+    include: tuple[str, ...] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.output and self.output.suffix.lower() not in STYLES:
+            raise InputError("bad_output", f"The output must end in one of {', '.join(STYLES)}.")
+
+    @property
+    def style(self) -> str:
+        """One of the `STYLES`, or "readable" for the terminal."""
+        if self.output is None:
+            return "json" if self.json else "readable"
+        return STYLES[self.output.suffix.lower()]
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether the output needs every call or row before any of it can be written."""
+        return self.style == "html" or self.by == "file" or self.group_by is not None

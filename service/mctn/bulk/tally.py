@@ -1,0 +1,71 @@
+"""What a run has done so far, and what the user should be told of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from mctn.errors import InputError
+from mctn.report.entries import Result, is_stray, problem_with
+from mctn.report.items import Item
+from mctn.schema import TranscriptResult
+
+
+@dataclass
+class Tally:
+    """Counts, and a note on each problem. It goes into the journal, so that a run can resume."""
+
+    calls: int = 0
+    rows: int = 0
+    unscored: int = 0
+    without_customer: int = 0
+    failed: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    # Each way in which columns were read, and the first table that was read so.
+    tables: dict[str, str] = field(default_factory=dict)
+
+    def count(self, item: Item, result: Result) -> None:
+        """Count a call, a plain row, or a file that was left out."""
+        if item.table:
+            self.tables.setdefault(describe_columns(item.table.columns), item.source)
+        if problem := problem_with(item, result):
+            notes = self.skipped if is_stray(item, result) else self.failed
+            notes.append(f"{item.place}: {problem}")
+        elif isinstance(result, TranscriptResult):
+            self.calls += 1
+            self.without_customer += all(one.role != "customer" for one in result.speakers)
+        elif not isinstance(result, InputError):
+            self.rows += result.score is not None
+            self.unscored += result.score is None
+
+    def add(self, other: "Tally") -> list[str]:
+        """Count what another has, and give the notes that are new."""
+        tables = {way: name for way, name in other.tables.items() if way not in self.tables}
+        self.calls += other.calls
+        self.rows += other.rows
+        self.unscored += other.unscored
+        self.without_customer += other.without_customer
+        self.failed += other.failed
+        self.skipped += other.skipped
+        self.tables |= tables
+        read = [f"{name}: {way}" for way, name in tables.items()]
+        return [*read, *(f"skipped {note}" for note in other.skipped), *other.failed]
+
+    def scored(self) -> str:
+        """Such as "3 calls", "1 row" or "3 calls and 1 row"."""
+        counts = {"call": self.calls, "row": self.rows}
+        named = [f"{n:,} {unit}{'' if n == 1 else 's'}" for unit, n in counts.items() if n]
+        return " and ".join(named) or "nothing"
+
+    def summary(self) -> str:
+        """All the counts, as a sentence."""
+        others = {
+            "without a score": self.unscored,
+            "failed": len(self.failed),
+            "skipped": len(self.skipped),
+        }
+        parts = [f"{count:,} {what}" for what, count in others.items() if count]
+        return f"Scored {'; '.join([self.scored(), *parts])}."
+
+
+def describe_columns(columns: Mapping[str, str]) -> str:
+    """Which column was read for each role."""
+    return "read " + ", ".join(f'"{name}" as the {role}' for role, name in columns.items()) + "."
