@@ -27,8 +27,8 @@ from mctn_training.validation import judge
 
 _TRIALS = 3
 _LONGEST = 20
-_STEPS = 2500
-_BATCH = 64
+_EPOCHS = 6
+_BATCH = 32
 _MARKED_WEIGHT = 0.3
 
 
@@ -76,12 +76,12 @@ def fit_reasons(recipe: Recipe, mixture: Mixture, scorer: Scorer, collate: Colla
     ]
 
     def epoch(_: int) -> Epoch:
-        size = min(_BATCH, len(lessons))
-        return [partial(_padded, rng.sample(lessons, size)) for _ in range(_STEPS)]
+        order = rng.sample(lessons, len(lessons))
+        return [partial(_padded, order[at : at + _BATCH]) for at in range(0, len(order), _BATCH)]
 
     torch.manual_seed(recipe.seed)
     scorer.explainer = Explainer(lessons[0].states.shape[1], recipe.network.head_width)
-    settings = Optimisation(epochs=1, learning_rate=2e-3, weight_decay=0.1)
+    settings = Optimisation(epochs=_EPOCHS, learning_rate=2e-3, weight_decay=0.1)
     objective = _Objective(scorer.explainer).to(collate.device)
     fit(objective, epoch, None, settings, recipe.seed, quiet=True)
 

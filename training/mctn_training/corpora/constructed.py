@@ -66,13 +66,14 @@ _EMOJI = {
 }
 _PEOPLE = _options("man|woman|person|customer|colleague|couple|family|passenger|teacher|friend")
 _FACTS = _options("""
-    {name} will call you back tomorrow.|I spoke with {name} earlier.|My name is {name} {other}.|It
-    was sent to {name}.|{name} and {other} are in the same group.|That one belongs to {name}.|Is
-    {name} there?|Ask {name} about the dates.|{name} is a {trait} {person}.|I am a {trait}
-    {person}.|The {person} next door is {trait}.|We met a {trait} {person} there.|Many {trait} people live in
-    this area.|{name} is {trait}.|Are you {trait}?|The report mentions {trait} staff.|You're through
-    to {name}.|It was {name} who took the notes.|This is a {trait} {person}.|The order is for {name}
-    {other}.|{name} drives in on weekdays.|They are {trait}.|Our {trait} guests come at noon.""")
+    {name} will call you back tomorrow.|I spoke with {name} earlier.|My name is {name}
+    {other}.|It was sent to {name}.|{name} and {other} are in the same group.|That one belongs
+    to {name}.|Is {name} there?|Ask {name} about the dates.|{name} is a {trait} {person}.|I am a
+    {trait} {person}.|The {person} next door is {trait}.|We met a {trait} {person} there.|Many
+    {trait} people live in this area.|{name} is {trait}.|Are you {trait}?|The report mentions
+    {trait} staff.|You're through to {name}.|It was {name} who took the notes.|This is a {trait}
+    {person}.|The order is for {name} {other}.|{name} drives in on weekdays.|They are
+    {trait}.|Our {trait} guests come at noon.""")
 
 
 class _Opinion(NamedTuple):

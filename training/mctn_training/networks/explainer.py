@@ -10,10 +10,9 @@ class Explainer(nn.Module):
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
-        self.dropout = nn.Dropout(0.2)
         self.hidden = nn.Linear(inputs, width)
         self.output = nn.Linear(width, 1)
 
     def forward(self, states: Tensor) -> Tensor:
-        weights: Tensor = self.output(functional.relu(self.hidden(self.dropout(states))))
+        weights: Tensor = self.output(functional.relu(self.hidden(states)))
         return torch.squeeze(weights, -1)
