@@ -25,6 +25,11 @@ def as_details(include: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(include.replace(",", " ").split() if isinstance(include, str) else include)
 
 
+def as_name(speaker: str | int | None) -> str | None:
+    """A speaker's name. Recognisers often give them numbers, from 0."""
+    return None if speaker is None else str(speaker)
+
+
 def is_missing(value: Any) -> bool:
     """Whether it is what a table has in an empty cell: None, NaN, or pandas's NA or NaT."""
     if isinstance(value, float | np.floating):

@@ -7,7 +7,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from mctn.arguments import as_details, as_files, as_source, as_texts, holds_sequences, is_missing
+from mctn.arguments import (
+    as_details,
+    as_files,
+    as_name,
+    as_source,
+    as_texts,
+    holds_sequences,
+    is_missing,
+)
 from mctn.bundle import SHIPPED, TEXT_GRAPH, Bundle, shipped_names
 from mctn.engine.runtime import Device, DeviceChoice, has_gpu_extra
 from mctn.errors import BundleError, DeviceError, InputError
@@ -69,7 +77,7 @@ class Model(Predictor):
         columns: Mapping[str, str] | None = None,
         *,
         include: Include = None,
-        customer: str | None = None,
+        customer: str | int | None = None,
         state: str | None = None,
     ) -> TranscriptResult:
         """Score one call: a path, an open file, a list of turns, a DataFrame or Whisper's dict.
@@ -81,7 +89,7 @@ class Model(Predictor):
 
         name, content = as_source(source)
         call = read_call(content, name=name, columns=columns)
-        return score_call(call, self, Options(as_details(include), customer, state))
+        return score_call(call, self, Options(as_details(include), as_name(customer), state))
 
     def report(
         self,
@@ -90,7 +98,7 @@ class Model(Predictor):
         *,
         columns: Mapping[str, str] | None = None,
         include: Include = None,
-        customer: str | None = None,
+        customer: str | int | None = None,
     ) -> "Report":
         """Rank many calls or rows, and compare the values of the column `group_by`.
 
@@ -98,9 +106,9 @@ class Model(Predictor):
         """
         from mctn.report import make_report
 
-        files, details = as_files(source), as_details(include)
+        files, details, name = as_files(source), as_details(include), as_name(customer)
         return make_report(
-            self, files, group_by=group_by, customer=customer, columns=columns, include=details
+            self, files, group_by=group_by, customer=name, columns=columns, include=details
         )
 
     def _score_alone(self, item: Encoded) -> Prediction:

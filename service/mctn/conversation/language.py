@@ -21,21 +21,23 @@ class Language(msgspec.Struct, array_like=True):
     settled_foreign: Count = 0
     passage: str = ""
     passage_words: Count = 0
+    passage_refused: Count = 0
 
     def add(self, text: str, words: int, refused: bool, is_english: IsEnglish) -> None:
         """Count a sentence. It is `refused` if it was found not to be English on its own."""
         self.words += words
-        if refused:
-            self.settled_foreign += words
-        elif words <= _SHORT_SENTENCE_WORDS:
-            self.passage += " " + text[: words * _LONGEST_WORD]
-            self.passage_words += words
+        if words > _SHORT_SENTENCE_WORDS:
+            self.settled_foreign += words * refused
+            return
+        self.passage += " " + text[: words * _LONGEST_WORD]
+        self.passage_words += words
+        self.passage_refused += words * refused
         if self.passage_words >= _PASSAGE_WORDS:
             self.settled_foreign = self.foreign_words(is_english)
-            self.passage, self.passage_words = "", 0
+            self.passage, self.passage_words, self.passage_refused = "", 0, 0
 
     def foreign_words(self, is_english: IsEnglish) -> int:
         """How many of the words so far are not English."""
         if self.passage and not is_english(self.passage):
             return self.settled_foreign + self.passage_words
-        return self.settled_foreign
+        return self.settled_foreign + self.passage_refused

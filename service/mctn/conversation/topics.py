@@ -21,7 +21,8 @@ _EMPTY = word_set("""
     i me you he him she we us they them it mine yours ours theirs itself which what who there here
     one ones everything anything something nothing everyone everybody anyone someone nobody
     thing things stuff product products item items purchase purchases unit units place places
-    experience experiences overall guy guys people person lot bit way part parts
+    experience experiences overall guy guys person lot bit way
+    works worked made built arrived runs use used served located priced shipped
     eso esto todo producto cosa ça cela tout produit chose es alles produkt tutto prodotto
     isso tudo produto coisa
 """)

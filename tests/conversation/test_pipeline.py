@@ -1,0 +1,58 @@
+import io
+import json
+
+import jsonschema
+import pytest
+
+from mctn import InputError, pipeline
+from mctn.pipeline import Options
+from mctn.readers import read_call
+from mctn.schema import ListAnswer, SingleAnswer, TranscriptResult, json_schemas, to_json
+
+
+def test_calls_that_share_batches_are_scored_as_if_alone(fast, turns):
+    calls = [turns("A: Is it good?"), [], turns("B: No.", "A: I love it."), turns("这个太糟糕了")]
+    unread = InputError("broken_file", "Line 3 is broken.")
+    results = pipeline.score_calls([*map(read_call, calls), unread], fast, Options())
+    assert [getattr(result, "code", None) for result in results] == [
+        *(None, "empty_input", None, "not_english", "broken_file")
+    ]
+    for at in (0, 2):
+        assert results[at].score == pytest.approx(
+            fast.predict_transcript(calls[at]).score, abs=1e-3
+        )
+
+
+def test_among_many_calls_one_may_lack_the_customer(fast, turns):
+    calls = [read_call(turns(f"{name}: Hello.")) for name in ("Tom", "Ana")]
+    results = pipeline.score_calls(calls, fast, Options(customer="Tom"))
+    assert [result.speakers[0].role for result in results] == ["customer", None]
+
+
+def test_only_what_was_asked_for_is_in_the_answer(fast, turns):
+    call = fast.predict_transcript(turns("A: I love it.")).as_dict()
+    assert not {"topics", "state", "columns"} & set(call)
+    assert list(call["segments"][0]) == [
+        *("text", "speaker", "start", "end", "score", "label", "probabilities")
+    ]
+    assert list(fast.predict("I love it.").as_dict()) == ["score", "label", "probabilities"]
+
+
+def test_the_answer_names_the_columns_that_were_read(fast):
+    call = fast.predict_transcript(io.StringIO("Speaker,Message\nAna,It leaks.\nBo,I see.\n"))
+    assert call.columns == {"text": "Message", "speaker": "Speaker"}
+
+
+@pytest.mark.parametrize("include", [(), ("targets", "reasons")])
+def test_every_answer_fits_its_schema_and_its_dict_is_its_json(base, turns, include):
+    predictions = base.predict(["The screen is great but the battery is awful.", ""], include)
+    call = turns("Agent: Hello.", "Tom: The battery is awful.", "Tom: It leaks.", "Ana: ")
+    answers = {
+        SingleAnswer: pipeline.single_answer(predictions[0], base),
+        ListAnswer: pipeline.list_answer(predictions, base),
+        TranscriptResult: base.predict_transcript(call, include=include, state=""),
+    }
+    schemas, named = json_schemas(answers, "#/$defs/{name}")
+    for schema, answer in zip(schemas, answers.values(), strict=True):
+        assert json.loads(to_json(answer)) == answer.as_dict()
+        jsonschema.validate(answer.as_dict(), schema | {"$defs": named})
