@@ -1,0 +1,55 @@
+// Reads the report's JSON, which docs/reports.md describes, into the shapes that the views use.
+
+/** JSON.parse, but a whole number that a float would change, such as a long id, becomes text. */
+function parseJson(json) {
+  const exactly = (_, value, context) =>
+    Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
+  // Looking at every value is several times slower, so it is only done where it could matter.
+  return /":-?\d{16}/.test(json) ? JSON.parse(json, exactly) : JSON.parse(json);
+}
+
+/** An item for each call or plain row, with the score that it was ranked by. */
+function itemsOf(report) {
+  const oneSource = report.rows.every((row) => row.source === report.rows[0].source);
+  return report.rows.map((row, at) => {
+    const isCall = "customer_score" in row;
+    const place = isCall ? row.call : `Row ${row.row}`;
+    return {
+      at,
+      row,
+      isCall,
+      detail: report.details[at],
+      name: oneSource && place ? place : [fileName(row.source), place].filter(Boolean).join(", "),
+      score: isCall ? row.customer_score : row.score,
+      label: isCall ? row.customer_label : row.label,
+    };
+  });
+}
+
+const fileName = (path) => path.split(/[\\/]/).pop();
+const speakerName = (speaker) => speaker?.speaker ?? "Unnamed speaker";
+
+/** One sentence of a call, or the whole text of a plain row. */
+function segmentOf({ row, detail }, at) {
+  const [speaker, start, end, text, score, label, error, targets, reasons] =
+    detail?.segments[at] ?? [null, null, null, null, row.score, row.label, row.error?.code];
+  return {
+    at,
+    speaker: detail?.speakers[speaker],
+    start,
+    end,
+    text: text ?? row.text,
+    score,
+    label,
+    error,
+    targets: (targets ?? []).map(([offset, length, score, label]) => ({ offset, length, score, label })),
+    reasons: (reasons ?? []).map(([offset, length, weight]) => ({ offset, length, weight })),
+  };
+}
+
+/** The text of each of an item's segments. */
+const textsOf = (item) =>
+  item.isCall ? item.detail.segments.map(([, , , text]) => text) : [item.row.text];
+
+/** The item's values in some of the user's columns, as they are shown. */
+const cellsOf = (item, fields) => fields.map((field) => cellText(item.row[field]));
