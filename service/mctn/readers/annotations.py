@@ -2,46 +2,58 @@
 
 import re
 
+from mctn.readers.names import OPINIONS
+
 _SOUNDS = (
-    r"music|applau|laugh|chuckl|giggl|sigh|cough|sneez|sniff|gasp|groan|grunt|sob|cries|crying|"
-    r"cheer|clap|inaudible|unintelligible|indistinct|indiscernible|unclear|crosstalk|cross talk|"
-    r"silence|pause|noise|static|beep|ring|throat|breath|exhale|inhale|whisper|mumbl|overlap|unk"
+    r"music|applau|laugh|chuckl|giggl|sigh|cough|sneez|sniff|sniffl|gasp|groan|grunt|sob|cries|"
+    r"crying|cheer|clap|inaudible|unintelligible|indistinct|indiscernible|unclear|crosstalk|"
+    r"cross[ -]talk|silence|pause|noise|static|beep|ring|throat|breath|exhale|inhale|whisper|"
+    r"mumbl|overlap|unk|snort|scoff|operator instruction|technical difficult(?:y|ies)"
 )
-_SOUND = (
-    rf"(?:[\w-]{{1,20}} ){{0,2}}(?:{_SOUNDS})(?:s|es|e|ed|ing|ter|se|ping|bing)?"
-    r"(?: [\w:-]{1,20}){0,2}"
+# These make a note only in square brackets, which a speaker's own asides are not written in.
+_NOTES = (
+    r"redact|remov|omitted|blank|audio|video|sound|foreign|language|speak|speaker|speech|talk|"
+    r"voice|chatter|background|interrupt|sic|phonetic|ph|sp|name|pii|hold|tone|click|typ|door|"
+    r"slam|knock|bark|phone|record|tape|break|end|cut|nod|smil|shout|scream|sing|hum|yawn|play|"
+    r"bleep|buzz|chim|hesitat|filler|affirmative|image|photo|attachment|sticker|link"
 )
+_ENDING = r"(?:s|es|e|ed|ing|ter|se|ping|bing|ion|ly)?"
+_SOUND = rf"(?:[\w-]{{1,20}} ){{0,2}}(?:{_SOUNDS}){_ENDING}(?: [\w:-]{{1,20}}){{0,2}}"
+_NOTE_WORD = re.compile(rf"\b(?:{_SOUNDS}|{_NOTES}){_ENDING}\b|_|^[^a-z]*$", re.IGNORECASE)
 _ANNOTATION = re.compile(
-    rf"\[[^\[\]]{{1,60}}\]|\( ?{_SOUND} ?\)|<{_SOUND}>|\*{_SOUND}\*|[♪♫][^♪♫]{{0,200}}[♪♫]|[♪♫]"
-    r"|#\d\d:\d\d:\d\d-\d#|\(\d{1,2}:\d\d(?::\d\d)?\)|(?-i:\([A-Z]{2,12}(?: [A-Z]{2,12}){1,4}\))",
+    rf"(?:\[[^\[\]]{{1,60}}\]|\( ?{_SOUND} ?\)|<{_SOUND}>|\*{_SOUND}\*|[♪♫][^♪♫]{{0,200}}[♪♫]|[♪♫]"
+    r"|#\d\d:\d\d:\d\d-\d#|\(\d{1,2}:\d\d(?::\d\d)?\))",
     re.IGNORECASE,
 )
 _MARKS = re.compile(r"[\[(<*♪♫#]")
-_GAP_BEFORE_STOP = re.compile(r"(?<=\w) {2,9}(?=[.,?!](?:\s|$))")
+# A note is replaced by this, so that the punctuation around it can be mended afterwards.
+_GAP = "\0"
+_STOP_AFTER_STOP = re.compile(rf"(?:^|(?<=[.?!,]))\s{{0,9}}{_GAP}[.,](?!\S)", re.MULTILINE)
+_GAP_BEFORE_STOP = re.compile(rf" {{0,9}}{_GAP} ?(?=[.,?!](?!\S))")
 # An editor's insertion, or an aside, which the sentence needs: "I was [not] happy".
-_MEANINGFUL = re.compile(
-    r"\b(?:not|never|i|we|is|was)\b|n['’]t\b|^\[(?:the|my|our|his|her|their) [\w'’-]+\]",
-    re.IGNORECASE,
-)
+_MEANINGFUL = frozenset(["not", "i", "we", "is", "was", "the", "my", "our"]) | OPINIONS
 _LONGEST_NOTE = 6
 
 
 def is_sound(words: str) -> bool:
+    """Whether words in brackets describe a sound, as "phone ringing" does."""
     return bool(re.fullmatch(_SOUND, words, re.IGNORECASE))
 
 
 def strip_annotations(text: str) -> tuple[str, int]:
-    """The speech, and how many notes were taken out of it."""
+    """The speech, and how many notes were taken out of it. When in doubt, it is speech."""
     if not _MARKS.search(text):
         return text, 0
-    count = 0
+    marked = _ANNOTATION.sub(lambda note: _GAP if _is_note(note[0]) else note[0], text)
+    count = marked.count(_GAP) - text.count(_GAP)
+    mended = _GAP_BEFORE_STOP.sub("", _STOP_AFTER_STOP.sub("", marked))
+    return mended.replace(_GAP, " "), count
 
-    def replace(note: re.Match[str]) -> str:
-        nonlocal count
-        said = len(note[0].split()) > _LONGEST_NOTE or _MEANINGFUL.search(note[0])
-        if said and note[0][0] not in "♪♫":
-            return note[0]
-        count += 1
-        return " "
 
-    return _GAP_BEFORE_STOP.sub("", _ANNOTATION.sub(replace, text)), count
+def _is_note(candidate: str) -> bool:
+    if candidate[0] in "♪♫":
+        return True
+    words = re.findall(r"[\w'’]+", candidate.lower())
+    if len(words) > _LONGEST_NOTE or not _MEANINGFUL.isdisjoint(words):
+        return False
+    return candidate[0] != "[" or bool(_NOTE_WORD.search(candidate))

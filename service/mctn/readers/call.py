@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from mctn.errors import InputError
 
-Skipped = Counter[
-    Literal["annotations", "repeats", "headers", "notices", "quotes", "empty", "unreadable_times"]
+SkippedKind = Literal[
+    "annotations", "repeats", "headers", "notices", "quotes", "empty", "unreadable_times"
 ]
 
 
@@ -35,7 +35,7 @@ class Call:
 
     format: str
     turns: list[Turn] = field(default_factory=list)
-    skipped: Skipped = field(default_factory=Counter)
+    skipped: Counter[SkippedKind] = field(default_factory=Counter)
     # Each turn is scored as it stands, as exactly one segment.
     verbatim: bool = False
     # For a table, the name of the column that was read for each role.
@@ -52,7 +52,7 @@ class PendingCall:
     read: Callable[[], Call]
     # Roughly how many characters there are to read.
     size: int = 0
-    # The cells of its first row in a table, by column.
+    # In a table, the first cell of each column that is not blank in its rows.
     fields: dict[str, Any] = field(default_factory=dict)
 
 

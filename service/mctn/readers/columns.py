@@ -1,65 +1,95 @@
-"""Which column of a table holds the text, the speaker, the times and the call."""
+"""Which column of a table has each role, going by its name and by what it holds."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 from mctn.errors import InputError
-from mctn.readers.tables import TEXT_COLUMNS, column_key, find_column
+from mctn.readers.grids.header import column_key, looks_private, placeholder
 
-ROLES = ("text", "speaker", "start", "end", "call")
+
+def _joined(heads: str, tails: str) -> tuple[str, ...]:
+    """Each head with each tail, where "-" is no tail."""
+    return tuple(head + tail.strip("-") for head, tail in product(heads.split(), tails.split()))
+
+
+ROLES = ("text", "speaker", "role", "start", "end", "call")
+
+TEXT_COLUMNS = (
+    *("text", "utterance", "sentence", "transcript", "transcription", "review", "comment"),
+    *("comments", "feedback", "message", "content", "body", "verbatim", "response", "answer"),
+    *("tweet", "caption", "speech", "quote", "review_text", "review_body", "reviews", "texts"),
+)
 WHOLE_CALL_COLUMNS = ("transcript", "transcription", "conversation", "dialogue", "dialog", "call")
-REVIEW_WORDS = ("review", "comment", "feedback", "tweet")
 # The keys under which JSON keeps a call's turns.
 TURN_LISTS = (
-    "transcript",
-    "turns",
-    "segments",
-    "utterances",
-    "messages",
-    "sentences",
-    "conversation",
+    *("transcript", "turns", "segments", "utterances", "messages", "sentences", "conversation"),
+    "conversations",
 )
+# These name a party to a conversation.
+SPEAKER_COLUMNS = (
+    *_joined("speaker", "- _name _display_name _label _role _type _purpose _tag _id"),
+    *("role", "participant_role"),
+    *_joined("participant", "- _name _display_name _label _type _purpose _id"),
+    *_joined("sender", "- _name _display_name _role _type _id"),
+    *("who", "spk", "talker", "party", "character", "from", "author_role", "author_type"),
+    *("user_type", "media_channel", "channel_label"),
+)
+# These may as well name a reviewer, a product or the way that a ticket came in.
+NAME_COLUMNS = (
+    *_joined("author", "- _name _display_name _id"),
+    "person",
+    "name",
+    "user",
+    "channel",
+)
+# These group rows only where the rows are turns. Elsewhere each is a review's own number.
+TICKET_COLUMNS = ("contact_id", "interaction_id", "ticket_id", "case_id", "thread_id")
+# When a message was sent. In a table of reviews these are not read.
+DATE_COLUMNS = ("sent_at", "created_at", "datetime", "date_time", "date")
 
-_UNITS = ("", "_time", "_seconds", "_sec", "_s", "_ms", "_time_ms", "_offset", "_offset_millis")
-_CALLS = ("call", "conversation", "interview", "meeting", "dialogue", "transcript", "recording")
-_SPEAKER_TAILS = (
-    "",
-    "_name",
-    "_display_name",
-    "_label",
-    "_role",
-    "_type",
-    "_purpose",
-    "_tag",
-    "_id",
-)
-_ID_TAILS = ("_id", "_sid", "_uuid", "_guid", "_key", "_ref", "_reference", "_number", "_no")
+_UNITS = "- _time _seconds _sec _s _ms _time_ms _offset _offset_millis _timestamp _timecode"
+_CALLS = "call conversation interview meeting dialogue transcript recording"
 USUAL_NAMES = {
-    "speaker": (
-        *("speaker" + tail for tail in _SPEAKER_TAILS),
-        *("role", "participant_role"),
-        *(word + tail for word in ("participant", "sender", "author") for tail in _SPEAKER_TAILS),
-        *("who", "spk", "talker", "party", "character", "person", "from", "user_type"),
-        *("name", "user", "channel", "channel_label"),
-    ),
+    "speaker": (*SPEAKER_COLUMNS, *NAME_COLUMNS),
+    "role": ("role", *_joined("speaker participant sender author user", "_role _type _purpose")),
     "start": (
-        *(word + unit for word in ("start", "begin") for unit in _UNITS),
-        *("start_timestamp", "start_timecode", "timestamp", "timestamp_ms", "time", "timecode"),
-        *("offset", "onset"),
+        *_joined("start begin", _UNITS),
+        *("timestamp", "timestamp_ms", "time", "timecode", "offset", "onset"),
+        *("time_in_call_secs", "seconds_from_start", *DATE_COLUMNS),
     ),
-    "end": (
-        *(word + unit for word in ("end", "stop") for unit in _UNITS),
-        *("end_timestamp", "end_timecode"),
-    ),
+    "end": _joined("end stop", _UNITS),
     "call": (
-        *(word + tail for tail in _ID_TAILS for word in _CALLS),
-        *("conv_id", "chat_id", "dialog_id"),
-        *("contact_id", "interaction_id", "session_id", "ticket_id", "case_id"),
+        *_joined(_CALLS, "_id _sid _uuid _guid _key _ref _reference _number _no"),
+        *("conv_id", "chat_id", "dialog_id", "session_id", *TICKET_COLUMNS),
         *("call", "conversation", "interview", "meeting", "session", "file_id", "filename", "file"),
         *("recording", "audio_file", "source_file"),
     ),
 }
-_TEXT_ENDINGS = ("text", "transcript", "comment", "comments", "review", "feedback", "message")
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(map(column_key, names))
+
+
+# Patterns for the key of the text column. The first that matches any column is used.
+_TEXT_NAMES = [
+    re.compile("text"),
+    re.compile(_any_of(TEXT_COLUMNS)),
+    re.compile(r"(?!context$).*(?:text|transcript|comments?|reviews?|feedback|message)"),
+    re.compile(_any_of([*WHOLE_CALL_COLUMNS, *TURN_LISTS])),
+    re.compile(r"words|line|said|.*(?:complaint|verbatim|utterance|body|content).*"),
+    re.compile(r"(?:review|comment|feedback|message)(?!er|date|time|id).*"),
+]
+_REPLY = re.compile("respon|reply|replies|answer|resolution|owner|seller")
+# Columns of several words that are still not what someone said about something.
+_LABEL = re.compile("title|name|subject|product|address|location|category|question|prompt|url")
+_QUESTION = re.compile(r"Q\d+\w*$|.*\?|(?:\S+\s+){3}\S")
+_NOT_WORDS = re.compile(r"[\W\d_]*|true|false|yes|no|n/?a|\S*(?:\d\S*\d|://|@)\S*", re.IGNORECASE)
+_SHORTEST_PROSE = 3
+_LISTED = 50
 
 
 class ColumnError(InputError):
@@ -69,59 +99,131 @@ class ColumnError(InputError):
     candidates: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Columns:
-    text: int
-    speaker: int | None
-    start: int | None
-    end: int | None
-    call: int | None
+@dataclass
+class Column:
+    """A column's name, with the values in a sample of its rows that are not empty."""
+
+    position: int
+    name: str
+    values: list[str]
+
+    @cached_property
+    def key(self) -> str:
+        """Its name without case, spacing and units."""
+        return column_key(self.name)
+
+    @property
+    def label(self) -> str:
+        """Its name, if that is safe to put in a message."""
+        return placeholder(self.position) if looks_private(self.name) else self.name
+
+    @property
+    def is_question(self) -> bool:
+        """Whether it is named as a survey's columns are."""
+        return bool(_QUESTION.match(self.name.strip()[:200]))
+
+    @cached_property
+    def has_words(self) -> bool:
+        """Whether it has any words, and not only numbers, dates, codes, links or yes and no."""
+        return not all(_NOT_WORDS.fullmatch(value[:60]) for value in self.values)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Whether people wrote it freely: it has several words a value, which mostly differ."""
+        words = sum(len(re.findall(r"[^\W\d]{2,}|\bI\b", value[:200])) for value in self.values)
+        varied = 2 * len(set(self.values)) > len(self.values) or len(set(self.values)) > 20
+        return self.has_words and varied and words >= _SHORTEST_PROSE * len(self.values)
+
+    def is_one_of(self, names: Iterable[str]) -> bool:
+        """Whether it has one of these names, however it is spelled."""
+        return self.key in map(column_key, names)
 
 
-def find_columns(columns: Sequence[str], given: Mapping[str, str]) -> Columns:
-    """`given` names the column for some of ROLES, and the usual names find the others."""
-    found: dict[str, int | None] = {}
-    for role, name in given.items():
-        if role not in ROLES:
-            raise InputError("unknown_column", f"A column's role is one of {', '.join(ROLES)}.")
-        found[role] = find_column(columns, [name])
-        if found[role] is None:
-            raise _unclear(
-                "unknown_column", f"The {role} column is not in the table", columns, role
-            )
-    text = found.pop("text", None)
-    if text is None:
-        text = _find_text(columns, [at for at in range(len(columns)) if at not in found.values()])
+def find_column(header: Sequence[str], names: Iterable[str]) -> int | None:
+    """The position of the first of `names` that is in the header, however it is spelled."""
+    keys = [column_key(name) for name in header]
+    for name in names:
+        if name in header:
+            return header.index(name)
+        if (key := column_key(name)) and key in keys:
+            return keys.index(key)
+    return None
+
+
+def header_keys(given: Iterable[str]) -> set[str]:
+    """The keys of the names by which a header is recognised, with those that the user gave."""
+    usual = (*TEXT_COLUMNS, "speaker", "speaker_name", "call_id", "start", "start_time")
+    return set(map(column_key, (*usual, *given))) - {""}
+
+
+def choose_columns(columns: list[Column], given: Mapping[str, str]) -> dict[str, Column]:
+    """The column for each role that has one. `given` names some, and the rest are found."""
+    chosen = {role: _named(columns, role, name) for role, name in given.items()}
+    if "text" not in chosen:
+        chosen["text"] = _find_text(_without(columns, chosen), columns)
     for role, names in USUAL_NAMES.items():
-        taken = {text, *found.values()}
-        free = ["" if at in taken else column for at, column in enumerate(columns)]
-        found.setdefault(role, find_column(free, names))
-    return Columns(text, **found)
+        free = _without(columns, chosen)
+        # An empty column gives way to another with the same role.
+        for group in ([column for column in free if column.values], free):
+            at = find_column([column.name for column in group], names)
+            if at is not None:
+                chosen.setdefault(role, group[at])
+    return {role: chosen[role] for role in ROLES if role in chosen}
 
 
-def _find_text(columns: Sequence[str], free: list[int]) -> int:
-    keys = {at: column_key(columns[at]) for at in free}
-    usual = set(map(column_key, TEXT_COLUMNS))
-    for matches in (
-        [at for at, key in keys.items() if key == "text"],
-        [at for at, key in keys.items() if key in usual],
-        [at for at, key in keys.items() if key.endswith(_TEXT_ENDINGS) and key != "context"],
-        [at for at, key in keys.items() if key in (*WHOLE_CALL_COLUMNS, *TURN_LISTS)],
-        [at for at, key in keys.items() if key in ("words", "line", "said")],
-    ):
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            raise _unclear("ambiguous_columns", "More than one column could be the text", columns)
-    raise _unclear("no_text_column", "No column has a usual name for text", columns)
-
-
-def _unclear(code: str, cause: str, columns: Sequence[str], role: str = "text") -> InputError:
-    listed = ", ".join(repr(column[:40]) for column in columns[:50]) or "none"
-    error = ColumnError(
-        code,
-        f"{cause}. The columns are {listed}. "
-        f"Name one with --{role}-column, or ?{role}_column= over HTTP.",
-    )
-    error.role, error.candidates = role, tuple(columns)
+def ask_for_column(code: str, cause: str, candidates: Sequence[str], role: str) -> ColumnError:
+    """The error that lists the columns, and says how to name one."""
+    listed = ", ".join(repr(name[:40]) for name in candidates[:_LISTED]) or "none"
+    advice = f"Name one with --{role}-column, or ?{role}_column= over HTTP."
+    error = ColumnError(code, f"{cause}. The columns are {listed}. {advice}")
+    error.role, error.candidates = role, tuple(candidates)
     return error
+
+
+def _without(columns: list[Column], chosen: Mapping[str, Column]) -> list[Column]:
+    taken = {column.position for column in chosen.values()}
+    return [column for column in columns if column.position not in taken]
+
+
+def _named(columns: list[Column], role: str, name: str) -> Column:
+    if role not in ROLES:
+        raise InputError("unknown_column", f"A column's role is one of {', '.join(ROLES)}.")
+    for header in ([c.name for c in columns], [placeholder(c.position) for c in columns]):
+        if (at := find_column(header, [name])) is not None:
+            return columns[at]
+    labels = [column.label for column in columns]
+    raise ask_for_column("unknown_column", f"The {role} column is not in the table", labels, role)
+
+
+def _find_text(free: list[Column], columns: list[Column]) -> Column:
+    named = _named_as_text([column for column in free if column.has_words or not column.values])
+    named = named or [column for column in free if column.is_question and column.is_prose]
+    named = named or [column for column in free if column.key == "text"]
+    others = [column for column in free if column.is_prose and column not in named]
+    if len(named) == 1 and not any(_rivals(other, named[0]) for other in others):
+        return named[0]
+    likeliest = {column.position: column.label for column in (*named, *others, *columns)}
+    if named:
+        code, cause = "ambiguous_columns", "More than one column could be the text"
+    elif columns and columns[0].name == placeholder(0):
+        code, cause = "no_text_column", "The table seems to have no header"
+    else:
+        code, cause = "no_text_column", "No column with words in it has a usual name for text"
+    raise ask_for_column(code, cause, list(likeliest.values()), "text")
+
+
+def _named_as_text(columns: list[Column]) -> list[Column]:
+    for pattern in _TEXT_NAMES:
+        if named := [column for column in columns if pattern.fullmatch(column.key)]:
+            return [column for column in named if column.values] or named
+    return []
+
+
+def _rivals(other: Column, named: Column) -> bool:
+    """Whether another column of prose could be the text as well as the one that is named so."""
+    if named.key == "text" and named.has_words:
+        return False
+    if other.is_question:
+        return True
+    doubtful = _REPLY.search(named.key) or not named.is_prose
+    return bool(doubtful) and not _LABEL.search(other.key)

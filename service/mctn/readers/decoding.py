@@ -11,38 +11,42 @@ import chardet
 
 from mctn.errors import InputError
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-# An accented letter, a curly quote or an emoji in UTF-8. In Windows-1252 they are "Ã©" and "ðŸ".
-_UTF8_ONLY = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\xbf]{2}|\xf0\x9f")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_BLOCK = 2**16
 
 
 @contextmanager
-def open_text(file: IO[bytes]) -> Iterator[io.TextIOWrapper]:
+def open_text(file: IO[bytes]) -> Iterator[IO[str]]:
     """The text of a seekable file, with its line ends as they are. The file stays open."""
-    # Only what is not ASCII says anything about the encoding, and it may come late.
-    sample = next((block for block in _blocks(file) if not block.isascii() or b"\0" in block), b"")
-    sample += file.readline(2**10)
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    # One bad byte makes chardet rule out UTF-8. Report that byte, rather than garble the rest.
-    if encoding == "cp1252" and any(map(_UTF8_ONLY.search, _blocks(file))):
-        encoding = "utf-8"
+    found = chardet.detect(_sample(file), include_encodings=ENCODINGS, compat_names=False)
+    if found["encoding"] is None:
+        raise InputError("not_text", "The file is not text in UTF-8, UTF-16 or Windows-1252.")
     file.seek(0)
-    text = io.TextIOWrapper(file, encoding or "utf-8", newline="")
+    text = io.TextIOWrapper(file, found["encoding"], newline="")
     try:
         yield text
-    except UnicodeError as error:
-        start = file.tell() - len(getattr(error, "object", b"")) + getattr(error, "start", 0)
-        file.seek(0)
-        line = 1 + sum(
-            file.read(min(2**16, start - at)).count(b"\n") for at in range(0, start, 2**16)
-        )
-        raise InputError(
-            "not_text", f"Line {line} is not readable text. Save the file as UTF-8."
-        ) from None
+    except UnicodeDecodeError as error:
+        line = _line_at(file, file.tell() - len(error.object) + error.start)
+        message = f"Line {line} is not readable text. Save the file as UTF-8."
+        raise InputError("not_text", message) from None
     finally:
         text.detach()
 
 
-def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+def _sample(file: IO[bytes]) -> bytes:
+    """The text up to the end of the first line that is not ASCII, which may come late.
+
+    That line shows the encoding. A damaged byte below it is then reported, and garbles nothing.
+    """
     file.seek(0)
-    return iter(partial(file.read, 2**16), b"")
+    blocks = iter(partial(file.read, _BLOCK), b"")
+    block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    block += file.readline(_BLOCK)
+    accent = re.search(rb"[\x80-\xff][^\n]*\n?", block)
+    return block[: accent.end()] if accent else block
+
+
+def _line_at(file: IO[bytes], position: int) -> int:
+    file.seek(0)
+    sizes = (min(_BLOCK, position - at) for at in range(0, position, _BLOCK))
+    return 1 + sum(file.read(size).count(b"\n") for size in sizes)

@@ -5,150 +5,181 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
-from pathlib import PurePath
 from typing import IO, Any
 
 from mctn.errors import InputError
+from mctn.readers import office
+from mctn.readers.call import Call
 from mctn.readers.captions import TIMING, read_captions
-from mctn.readers.columns import TURN_LISTS
-from mctn.readers.decoding import open_text
-from mctn.readers.plain import read_plain
-from mctn.readers.records import (
-    UNREADABLE,
-    Records,
-    array_records,
-    json_lines_records,
-    parse_json,
-    table_records,
+from mctn.readers.columns import (
+    TEXT_COLUMNS,
+    TURN_LISTS,
+    USUAL_NAMES,
+    find_column,
+    header_keys,
 )
-from mctn.readers.tables import TEXT_COLUMNS, Table, find_column
-from mctn.readers.turn import Reading
+from mctn.readers.decoding import open_text
+from mctn.readers.grids.delimited import DelimitedText
+from mctn.readers.grids.grid import Grid, Row, fitted
+from mctn.readers.grids.header import column_key
+from mctn.readers.grids.json_rows import UNREADABLE, array_grid, json_lines_grid, parse_json
+from mctn.readers.kinds import container_of, unreadable
+from mctn.readers.plain import read_plain
+from mctn.readers.speech import tidy
+from mctn.readers.vendors import read_bare_text, read_vendor
+from mctn.readers.word import read_word
 
-KINDS = {
-    **dict.fromkeys([".vtt", ".srt", ".sbv"], "captions"),
-    **dict.fromkeys(["text/vtt", "text/srt", "application/x-subrip"], "captions"),
-    **dict.fromkeys([".csv", ".tsv", "text/csv", "text/tab-separated-values"], "table"),
-    **dict.fromkeys([".jsonl", ".ndjson", "application/jsonl", "application/x-ndjson"], "jsonl"),
-    **dict.fromkeys([".json", "application/json"], "json"),
-    **dict.fromkeys([".txt", ".text", ".md"], "text"),
-    ".docx": "docx",
-}
+# One call, or one table. A workbook has a table in each sheet.
+Content = Call | list[Grid]
 
 _HEAD = 2**14
 _LONGEST_HEADER = 2**18
-_JSON = re.compile(r'\{\s*["}]|\[\s*(?:[{"]|\]\s*$)')
-_BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_OTHER_DOCUMENT = re.compile(r"%PDF-|\{\\rtf|<\?xml|<!doctype html|<html", re.IGNORECASE)
-_HEADER_NAMES = ("speaker", "speaker_name", "call_id", "start", "start_time")
-
-
-def kind_of(filename: str | None, media_type: str | None = None) -> str | None:
-    media = (media_type or "").partition(";")[0].strip().lower()
-    return KINDS.get(PurePath(filename or "").suffix.lower()) or KINDS.get(media)
+_JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|"[^"\n]*"\s*[,\]]|\]\s*$)')
 
 
 @contextmanager
-def open_file(
-    file: IO[bytes], kind: str | None, names: Iterable[str] = ()
-) -> Iterator[Reading | Records]:
-    """One call's turns, or a table to stream. `names` are columns that the user has named."""
-    file.seek(0)
-    if file.read(4) == b"PK\x03\x04" or kind == "docx":
-        from mctn.readers.docx import docx_text
+def open_file(file: IO[bytes], kind: str | None, names: Iterable[str] = ()) -> Iterator[Content]:
+    """What is in a seekable file. `names` are columns that the user has named."""
+    known = header_keys(names)
+    container = container_of(file)
+    if container == "zip":
+        yield _read_office(file, known)
+    elif container == "parquet":
+        from mctn.readers.grids.parquet import parquet_grid
 
-        content = open_contents(docx_text(file), names=names)
-        if isinstance(content, Reading):
-            content.format = "docx"
-        yield content
+        yield [parquet_grid(file)]
     else:
         with open_text(file) as text:
-            yield _read(text, kind, tuple(names), tables=True)
+            yield _read_text(text, kind, known)
 
 
-def open_contents(
-    text: str, kind: str | None = None, names: Iterable[str] = (), tables: bool = True
-) -> Reading | Records:
-    return _read(io.StringIO(text.lstrip("\ufeff"), newline=""), kind, tuple(names), tables)
+def read_contents(text: str, kind: str | None = None, names: Iterable[str] = ()) -> Content:
+    """What is in a string. The kind "cell" is text that cannot be a CSV table."""
+    return _read_text(io.StringIO(text.lstrip("\ufeff"), newline=""), kind, header_keys(names))
 
 
-def _read(
-    text: IO[str], kind: str | None, names: tuple[str, ...], tables: bool
-) -> Reading | Records:
+def turn_list(document: dict[str, Any]) -> list[Any] | None:
+    """The list in which a JSON object keeps its turns, if it has one."""
+    lists = {key: items for key, items in document.items() if isinstance(items, list)}
+    if (at := find_column(list(lists), TURN_LISTS)) is not None:
+        return list(lists.values())[at]
+    spoken = [items for key, items in lists.items() if key != "words" and _lists_turns(items)]
+    return spoken[0] if len(spoken) == 1 else None
+
+
+def _read_office(file: IO[bytes], known: set[str]) -> Content:
+    with office.open_archive(file) as archive:
+        parts = archive.namelist()
+        if office.WORKBOOK in parts:
+            from mctn.readers.grids.workbook import workbook_grids
+
+            return workbook_grids(file, archive, known)
+        body = next(filter(office.WORD_BODY.fullmatch, parts), None)
+        if body is None:
+            raise unreadable(file)
+        rows = read_word(archive, body)
+    if grid := _word_table(rows, known):
+        return [grid]
+    content = _read_text(io.StringIO("\n".join(map("\t".join, rows)), newline=""), None, known)
+    if isinstance(content, Call):
+        content.format = "docx"
+    return content
+
+
+def _word_table(rows: list[list[str]], known: set[str]) -> Grid | None:
+    """The rows under a header that names a text column, if they are most of the document."""
+    headers = (row for row in rows if len(row) > 1 and _is_header(row, known))
+    header = next(headers, None)
+    if header is None:
+        return None
+    below = enumerate(rows[rows.index(header) :])
+    data = [Row(at, row) for at, row in below if len(row) == len(header) and row != header]
+    paragraphs = sum(len(row[0]) for row in rows if len(row) == 1)
+    if sum(len(cell) for row in data for cell in row.cells) < paragraphs:
+        return None
+    skipped = sum(map(any, rows)) - sum(any(row.cells) for row in data) - 1
+    return Grid("docx", header, lambda: fitted(data, len(header), ""), skipped=skipped)
+
+
+def _read_text(text: IO[str], kind: str | None, known: set[str]) -> Content:
     head = text.read(_HEAD).lstrip()
     text.seek(0)
-    if _OTHER_DOCUMENT.match(head) or len(_BINARY.findall(head)) > 4 + len(head) // 20:
-        raise InputError(
-            "not_a_transcript", "The file is not a transcript. Export it as text, .docx or .vtt."
-        )
     if head.startswith("WEBVTT"):
-        return read_captions(text.read())
+        return tidy(read_captions(text.read()))
     if _JSON.match(head) or (head and kind in ("json", "jsonl")):
         return _read_json(text, kind)
-    if kind == "table":
-        return table_records(Table(text, (*names, *_HEADER_NAMES)))
-    if tables and (table := _unannounced_table(text, names)):
-        return table_records(table)
+    if kind in ("table", "excel"):
+        return [DelimitedText(text, known).grid()]
+    if kind != "cell" and (grid := _unannounced_table(text, known)):
+        return [grid]
     text.seek(0)
-    cued = any(map(TIMING.fullmatch, map(str.strip, head.splitlines())))
-    return (read_captions if cued or kind == "captions" else read_plain)(text.read())
+    cued = kind == "captions" or any(map(TIMING.fullmatch, map(str.strip, head.splitlines())))
+    return tidy(read_captions(text.read()) if cued else read_plain(text.read()))
 
 
-def _unannounced_table(text: IO[str], names: tuple[str, ...]) -> Table | None:
-    """A table, if the text has a header with a name that we know and rows to match it."""
-    if len(text.readline(_LONGEST_HEADER)) == _LONGEST_HEADER:
+def _unannounced_table(text: IO[str], known: set[str]) -> Grid | None:
+    """A table, if the text has a header with a name that we know, and rows to match it."""
+    first = text.readline(_LONGEST_HEADER)
+    if len(first) == _LONGEST_HEADER:
         return None
     with suppress(InputError):
-        table = Table(text, (*names, *_HEADER_NAMES))
-        columns = table.columns
-        if len(columns) == 1:
-            text.seek(0)
-            on_top = text.readline().strip('"\r\n') == columns[0]
-            return table if on_top and find_column(columns, ("text", *names)) == 0 else None
-        spoken = any(len(name.split()) > 4 or name.endswith((".", "!")) for name in columns)
-        known = find_column(columns, (*TEXT_COLUMNS, *names, *_HEADER_NAMES)) is not None
-        if known and (names or not spoken) and table.is_even:
-            return table
+        table = DelimitedText(text, known)
+        names = table.header.names
+        if len(names) == 1:
+            named = column_key(names[0]) in {"text"} | (known - header_keys([]))
+            return table.grid() if named and first.strip('"\r\n') == names[0] else None
+        if table.header.evenness > 0.5 and _is_header(names, known):
+            return table.grid()
     return None
 
 
-def _read_json(text: IO[str], kind: str | None) -> Reading | Records:
+def _is_header(cells: list[str], known: set[str]) -> bool:
+    """Whether a line that nothing announces as a header is one, and not speech."""
+    keys = known.intersection(map(column_key, cells))
+    spoken = any(len(cell.split()) > 4 or cell.endswith("!") for cell in cells)
+    sentence = len(keys) == 1 and cells[-1].endswith(".")
+    return bool(keys - header_keys([])) or (bool(keys) and not spoken and not sentence)
+
+
+def _read_json(text: IO[str], kind: str | None) -> Content:
     lines = list(islice((line for line in iter(text.readline, "") if not line.isspace()), 2))
     first = lines[0].strip()
     object_a_line = len(lines) > 1 and (first[0], first[-1]) == ("{", "}")
     if object_a_line or (kind == "jsonl" and first[0] != "[" and first != "{"):
-        records = json_lines_records(text)
-        if records.columns == [UNREADABLE]:
+        grid = json_lines_grid(text)
+        if grid.header == [UNREADABLE]:
             parse_json(first)  # Not one line is JSON, and this says why.
-        return records
+        return [grid]
     text.seek(0)
-    return _read_document(parse_json(text.read()))
-
-
-def _lists_turns(items: Any) -> bool:
-    first = items[0] if isinstance(items, list) and items else None
-    return isinstance(first, dict) and find_column(list(first), ["text"]) is not None
-
-
-def _read_document(document: Any) -> Reading | Records:
+    document = parse_json(text.read())
     if isinstance(document, list):
-        return array_records(document)
-    if isinstance(document, dict):
-        from mctn.readers.vendors import read_vendor
-
-        if reading := read_vendor(document):
-            return reading
-        keys = list(document)
-        for name in TURN_LISTS:
-            at = find_column(keys, [name])
-            if at is not None and isinstance(items := document[keys[at]], list):
-                return array_records(items)
-        if find_column(keys, TEXT_COLUMNS) is not None:
-            return array_records([document])
-        lists = [items for items in document.values() if _lists_turns(items)]
-        if len(lists) == 1:
-            return array_records(lists[0])
+        return [array_grid(document)]
+    if isinstance(document, dict) and (content := _read_object(document)):
+        return content
     raise InputError(
         "not_a_transcript",
-        "The JSON is not a list of turns, "
-        "and not from Whisper, Amazon Transcribe, AssemblyAI or Deepgram.",
+        "The JSON is neither a list of turns nor the result of a recogniser that is known. "
+        "If it came from a service, check that it is not an error message.",
     )
+
+
+def _read_object(document: dict[str, Any]) -> Content | None:
+    if call := read_vendor(document):
+        return tidy(call)
+    if (items := turn_list(document)) is not None:
+        return [array_grid(items)]
+    keys = list(document)
+    is_turn = find_column(keys, USUAL_NAMES["speaker"]) is not None
+    if not is_turn and (call := read_bare_text(document)):
+        return tidy(call)
+    # An error body has a "message" too, so only a name that always means speech will do.
+    names = TEXT_COLUMNS if is_turn and "name" not in keys else ("transcript", "review", "text")
+    if "words" not in document and find_column(keys, names) is not None:
+        return [array_grid([document])]
+    return None
+
+
+def _lists_turns(items: list[Any]) -> bool:
+    keys = list(items[0]) if items and isinstance(items[0], dict) else []
+    spoken = find_column(keys, ["speaker", "role"]) is not None
+    return find_column(keys, TEXT_COLUMNS if spoken else ["text"]) is not None

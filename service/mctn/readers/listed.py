@@ -5,10 +5,7 @@ from typing import Any
 
 from mctn.errors import InputError
 from mctn.readers.call import Call, Turn
-from mctn.readers.speech import finite
-
-# The roles of chat messages that no one in the conversation wrote.
-MACHINE_ROLES = frozenset(["system", "developer", "tool", "function"])
+from mctn.readers.speech import MACHINES, finite, tidy
 
 
 def read_listed(records: Iterable[Any]) -> Call:
@@ -17,21 +14,26 @@ def read_listed(records: Iterable[Any]) -> Call:
     for number, record in enumerate(records):
         if not isinstance(record, Mapping):
             raise _invalid(number, "", "an object with a text")
-        if "text" in record or "role" not in record:
+        if "text" in record or not ("role" in record and record.keys() & {"content", "tool_calls"}):
             call.turns.append(_turn(record, record.get("text"), number))
-        elif str(record["role"]).lower() in MACHINE_ROLES or record.get("tool_calls"):
+        elif str(record["role"]).lower() in MACHINES or not record.get("content"):
             call.skipped["notices"] += 1
         else:
-            call.turns.append(_turn(record, message_text(record.get("content")), number))
-    return call
+            call.turns.append(_turn(record, message_text(record["content"]), number))
+    return tidy(call)
 
 
 def message_text(content: Any) -> Any:
-    """A chat message's content is text, or a list of parts of which some are text."""
-    if not isinstance(content, list):
+    """The text of a chat message whose content is a list of typed parts. Anything else as it is."""
+    if hasattr(content, "tolist"):  # A DataFrame keeps a list as a numpy array.
+        content = content.tolist()
+    if not (isinstance(content, list) and all(map(_is_part, content))):
         return content
-    parts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
-    return "\n".join(part for part in parts if isinstance(part, str))
+    return "\n".join(part["text"] for part in content if isinstance(part.get("text"), str))
+
+
+def _is_part(item: Any) -> bool:
+    return isinstance(item, Mapping) and "type" in item and not item.keys() & {"role", "speaker"}
 
 
 def _turn(record: Mapping[str, Any], text: Any, number: int) -> Turn:

@@ -8,6 +8,9 @@ from typing import Any
 from mctn.readers.annotations import strip_annotations
 from mctn.readers.call import Call
 
+# The roles under which chats keep their prompts and notices, and the output of tools.
+MACHINES = frozenset(["system", "developer", "tool", "function"])
+
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _PUNCTUATION = " \t\r\n.,;:!?-–—…"
 
@@ -17,7 +20,9 @@ def tidy(call: Call) -> Call:
     for turn in call.turns:
         turn.text = _whole_characters(turn.text)
         turn.speaker = turn.speaker and _whole_characters(turn.speaker)
+        turn.start, turn.end = finite(turn.start), finite(turn.end)
     if not call.verbatim:
+        _drop_notices(call)
         _drop_annotations(call)
         _unify_spellings(call)
     call.skipped = +call.skipped
@@ -27,9 +32,27 @@ def tidy(call: Call) -> Call:
 def finite(time: Any) -> float | None:
     """A number of seconds that JSON can carry, or None."""
     try:
-        return float(time) if math.isfinite(time) and abs(time) < 1e15 else None
+        return (
+            float(time) if time is not None and math.isfinite(time) and abs(time) < 1e15 else None
+        )
     except (TypeError, OverflowError):
         return None
+
+
+def _drop_notices(call: Call) -> None:
+    """Prompts and notices go. But a "System" that answers a lone user is the other party."""
+    parties = [(turn.role or turn.speaker or "").lower() for turn in call.turns]
+    machines = frozenset(["system"]).intersection(parties)
+    people = set(parties) - MACHINES
+    if people & {"assistant", "user"}:
+        machines = MACHINES.intersection(parties)
+    if not (machines and people):
+        return
+    first = next(at for at, party in enumerate(parties) if party in people)
+    if len(people) > 1 or "system" not in parties[first:]:
+        spoken = [t for t, party in zip(call.turns, parties, strict=True) if party not in machines]
+        call.skipped["notices"] += len(call.turns) - len(spoken)
+        call.turns = spoken
 
 
 def _drop_annotations(call: Call) -> None:
@@ -38,7 +61,6 @@ def _drop_annotations(call: Call) -> None:
         turn.text, annotations = strip_annotations(turn.text)
         call.skipped["annotations"] += annotations
         if turn.text.strip(_PUNCTUATION if annotations else None):
-            turn.start, turn.end = finite(turn.start), finite(turn.end)
             spoken.append(turn)
         elif not annotations:
             call.skipped["empty"] += 1
@@ -49,8 +71,8 @@ def _unify_spellings(call: Call) -> None:
     spellings: dict[str, str] = {}
     speakers: dict[str | None, str | None] = {}
     for written in dict.fromkeys(turn.speaker for turn in call.turns):
-        name = " ".join((written or "").split())
-        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".:")
+        name = " ".join((written or "").split()).rstrip(":")
+        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
         speakers[written] = spellings.setdefault(key, name) or None
     for turn in call.turns:
         turn.speaker = speakers[turn.speaker]

@@ -1,205 +1,290 @@
-"""CSV and TSV as people save them: any separator, a title above the header, empty rows."""
+"""A table whose columns have their roles, and the texts or calls in it."""
 
-import csv
 import re
-import unicodedata
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import Any, Literal
 
 from mctn.errors import InputError
-from mctn.readers.decoding import open_text
-
-TEXT_COLUMNS = (
-    *("text", "utterance", "sentence", "transcript", "transcription", "review", "comment"),
-    *("comments", "feedback", "message", "content", "body", "verbatim", "response", "answer"),
-    *("tweet", "caption", "speech", "quote", "review_text", "review_body", "reviews", "texts"),
+from mctn.readers.call import Call, PendingCall
+from mctn.readers.captions import TIMING
+from mctn.readers.columns import (
+    DATE_COLUMNS,
+    NAME_COLUMNS,
+    TEXT_COLUMNS,
+    TICKET_COLUMNS,
+    USUAL_NAMES,
+    WHOLE_CALL_COLUMNS,
+    Column,
+    choose_columns,
+    find_column,
 )
-SEPARATORS = ",;\t|"
-MAX_CELL = 2**24
+from mctn.readers.formats import open_file, read_contents
+from mctn.readers.grids.grid import Grid, Row, cell_text
+from mctn.readers.grids.header import SAMPLE_ROWS
+from mctn.readers.kinds import kind_of
+from mctn.readers.listed import message_text
+from mctn.readers.names import is_role
+from mctn.readers.row_turns import TurnReader
 
-_SAMPLE_LINES = 40
-_UNIT = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+__all__ = ["TEXT_COLUMNS", "Table", "find_column", "only_call", "open_table"]
 
-csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
-
-
-def column_key(name: str) -> str:
-    """What is left of a name without letter case, spacing and units: "Start Time (s)"."""
-    bare = _UNIT.sub("", unicodedata.normalize("NFKC", name)).casefold()
-    return "".join(filter(str.isalnum, bare))
-
-
-def find_column(columns: Sequence[str], names: Iterable[str]) -> int | None:
-    """The position of the first of `names` that is a column, however it is spelled."""
-    keys = [column_key(column) for column in columns]
-    for name in names:
-        if name in columns:
-            return columns.index(name)
-        if (key := column_key(name)) and key in keys:
-            return keys.index(key)
-    return None
-
-
-@dataclass(frozen=True)
-class _Header:
-    separator: str
-    cells: list[str]
-    last_line: int
-    has_known_name: bool
-    # The part of the sampled rows that are as wide as it is.
-    evenness: float
-
-    def merit(self) -> tuple[bool, bool, float, int]:
-        """Which separator's reading of the file to believe."""
-        return self.has_known_name, len(self.cells) > 1, self.evenness, len(self.cells)
+_REVIEW = re.compile("review|comment|feedback|tweet|complaint|verbatim")
+_RATING = re.compile("rating|stars|price|product|csat|nps")
+_MESSAGE = re.compile("message|body|content")
+_DATE_WITH_TIME = re.compile(r"\d:\d\d|^\d{10}")
+_CELLS_TRIED = 20
 
 
 class Table:
-    """Streams a seekable text, and can be read more than once. `names` help to find the header."""
+    """A streaming table, with the column for each role and what its rows are.
 
-    def __init__(self, text: IO[str], names: Iterable[str] = ()) -> None:
-        self._text = text
-        text.seek(0)
-        sample = list(islice(iter(text.readline, ""), _SAMPLE_LINES))
-        separators = SEPARATORS
-        if sample and (hint := re.fullmatch(r"sep=(.)\s*", sample[0])):
-            separators, sample[0] = hint[1], "\n"
-        known = {column_key(name) for name in (*TEXT_COLUMNS, *names)} - {""}
-        headers = [found for mark in separators if (found := _find_header(sample, mark, known))]
-        if not headers:
-            raise InputError("empty_input", "The table is empty.")
-        header = max(headers, key=_Header.merit)
-        self._header_line = header.last_line
-        self._spaced = len(header.cells) > 1 and all(c[:1] == " " for c in header.cells[1:])
-        self.separator = header.separator
-        self.is_even = header.evenness > 0.5
-        self.columns = header.cells
-        if self._spaced:
-            line = sample[header.last_line - 1]
-            self.columns = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+    `holds` is "texts" for separate texts such as reviews, "turns" for the turns of one call or
+    more, and "calls" where each row has a whole call in one cell.
+    """
 
-    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
-        """The line number and cells of each row that is not empty, one cell for each column."""
-        for line, cells, error in self.rows():
-            if error:
-                raise error
-            if any(map(str.strip, cells)):
-                yield line, cells
+    def __init__(self, grid: Grid, given: Mapping[str, str], in_cell: bool = False) -> None:
+        self._grid = grid
+        self.format, self.header, self.schema = grid.format, grid.header, grid.schema
+        sample = list(islice(self._filled_rows(), SAMPLE_ROWS))
+        columns = [_column(at, name, sample) for at, name in enumerate(grid.header)]
+        shape = _Shape(columns, sample, given, in_cell)
+        self.positions = {role: column.position for role, column in shape.chosen.items()}
+        self.columns = {role: column.name for role, column in shape.chosen.items()}
+        self.holds: Literal["texts", "turns", "calls"] = shape.holds
+        self._call_a_row = shape.call_a_row
+        self._id = self.positions.get("call", find_column(self.header, ["id"]))
+        positions = self.positions
+        if "speaker" in positions and shape.chosen["speaker"].is_one_of(USUAL_NAMES["role"]):
+            positions = {"role": positions["speaker"], **positions}
+        self._reader = TurnReader(
+            *(grid.format, grid.unit, self.columns, positions),
+            *(not shape.has_turns, shape.has_messages, grid.skipped),
+        )
 
-    def rows(self) -> Iterator[tuple[int, list[str], InputError | None]]:
-        """Also the empty rows within the data, and, with an error, those with too many cells."""
-        width = len(self.columns)
-        # Held back, because spreadsheets leave empty rows below the data too.
-        empty = 0
-        for line, cells in self._parse():
-            error = None
-            if len(cells) != width:
-                if width == 1:
-                    # A single column needs no quotes, and its empty rows are blank lines.
-                    cells = cells and [self.separator.join(cells)]
-                elif len(cells) < 2 and not any(map(str.strip, cells)):
-                    continue  # A wider table's empty rows have separators, so this is no row.
-                elif any(map(str.strip, cells[width:])):
-                    cells[width - 1 :] = [self.separator.join(cells[width - 1 :])]
-                    error = _surplus_cells(line)
-                else:
-                    cells = (cells + [""] * width)[:width]
-            if any(cells) or cells == [""]:
-                if empty:
-                    yield from ((at, [""] * width, None) for at in range(line - empty, line))
-                    empty = 0
-                yield line, cells, error
-            else:
-                empty += 1
+    def rows(self) -> Iterator[Row]:
+        """Every row from the top, with the empty ones that lie within the data."""
+        return self._grid.rows()
 
-    def _parse(self) -> Iterator[tuple[int, list[str]]]:
-        self._text.seek(0)
-        lines = islice(self._text, self._header_line, None)
-        taken: list[str] = []
-        returned: deque[str] = deque()
+    def text(self, row: Row) -> str | InputError:
+        """What there is to score in a row, or why there is nothing."""
+        cell = row.cells[self.positions["text"]]
+        if not isinstance(cell, str):
+            cell = message_text(cell)
+            if isinstance(cell, list | dict):
+                return row.error or InputError("invalid_text", "The text is a list or object.")
+        return row.error or cell_text(cell)
 
-        def feed() -> Iterator[str]:
-            while line := returned.popleft() if returned else next(lines, ""):
-                taken.append(line)
-                yield line
+    def call(self, row: Row) -> PendingCall:
+        """The call in a row, where each row has a whole one."""
+        text = _written(row.cells[self.positions["text"]])
+        read = partial(_read_cell, text, self.columns, row.error)
+        return PendingCall(self._name(row), read, len(text), self._fields([row]))
 
-        number = self._header_line + 1
-        while True:
-            reader = csv.reader(
-                feed(), delimiter=self.separator, skipinitialspace=self._spaced, strict=True
-            )
-            try:
-                for cells in reader:
-                    if len(taken) > 1 and self._are_whole_rows(taken):
-                        break
-                    yield number, cells
-                    number += len(taken)
-                    taken.clear()
-                else:
-                    return
-            except csv.Error:
-                closed = len(self.columns) == 1 or taken[0].count('"') % 2 == 0
-                whole = len(taken) == 1 and closed and len(taken[0]) <= MAX_CELL
-                if self.separator != "\t" and not whole:
-                    raise InputError(
-                        "broken_file",
-                        f"Line {number} has a quote that is not closed or not doubled, "
-                        f"or a cell of over {MAX_CELL:,} characters.",
-                    ) from None
-            # Many programs write with no quoting, above all TSV, so a stray quote is only text.
-            yield number, taken[0].rstrip("\r\n").split(self.separator)
-            number += 1
-            returned.extendleft(reversed(taken[1:]))
-            taken.clear()
+    def calls(self) -> Iterator[PendingCall]:
+        """Each call, once its last row has been read. Its rows need not be next to each other."""
+        if next(self._filled_rows(), None) is None:
+            raise InputError("empty_input", "The table has no rows.")
+        if self._call_a_row:
+            return map(self.call, self._filled_rows())
+        return (self._pending(name, rows) for name, rows in self._groups())
 
-    def _are_whole_rows(self, lines: list[str]) -> bool:
-        tabs = len(self.columns) - 1
-        return self.separator == "\t" and all(line.count("\t") == tabs > 0 for line in lines[:2])
+    def constant_columns(self) -> list[str]:
+        """The columns with no role that have one value within every call, apart from blanks."""
+        constant = set(range(len(self.header))) - set(self.positions.values())
+        for _, rows in () if self._call_a_row or not constant else self._groups():
+            constant = {at for at in constant if len(_values(rows, at)) <= 1}
+            if not constant:
+                break
+        return [self.header[at] for at in sorted(constant)]
+
+    def _filled_rows(self) -> Iterator[Row]:
+        return (row for row in self.rows() if row.record is not None or not row.is_empty)
+
+    def _groups(self) -> Iterator[tuple[str | None, list[Row]]]:
+        """The rows of each call. Only the calls that are still open are held in memory."""
+        if "call" not in self.positions:
+            yield None, list(self._filled_rows())
+            return
+        last_rows = {self._name(row): row.number for row in self._filled_rows()}
+        open_calls: dict[str, list[Row]] = {}
+        for row in self._filled_rows():
+            name = self._name(row)
+            open_calls.setdefault(name, []).append(row)
+            if row.number == last_rows.get(name):
+                yield name, open_calls.pop(name)
+                del last_rows[name]
+        if open_calls or last_rows:
+            raise InputError("file_changed", "The file changed while it was being read.")
+
+    def _pending(self, name: str | None, rows: list[Row]) -> PendingCall:
+        size = sum(len(cell_text(row.cells[self.positions["text"]])) + 1 for row in rows)
+        return PendingCall(name, partial(self._reader.read, rows), size, self._fields(rows))
+
+    def _name(self, row: Row) -> str:
+        name = "" if self._id is None else cell_text(row.cells[self._id]).strip()
+        return name or f"{self._grid.unit.lower()} {row.number}"
+
+    def _fields(self, rows: list[Row]) -> dict[str, Any]:
+        """Exports often fill in a call's agent or rating on only one of its rows."""
+        columns = zip(self.header, zip(*(row.cells for row in rows), strict=True), strict=True)
+        return {
+            name: next((cell for cell in cells if cell_text(cell).strip()), cells[0])
+            for name, cells in columns
+        }
+
+
+class _Shape:
+    """What a table's rows are, judged from its columns' names and a sample of the rows."""
+
+    def __init__(
+        self, columns: list[Column], sample: list[Row], given: Mapping[str, str], in_cell: bool
+    ) -> None:
+        self._columns, self._sample, self._given = columns, sample, given
+        self.chosen = chosen = choose_columns(columns, given)
+        self._text = text = chosen["text"]
+        self._is_sure_of_speaker = "speaker" in chosen and not self._guessed(
+            "speaker", NAME_COLUMNS
+        )
+        about_something = bool(_REVIEW.search(text.key)) or text.is_question
+        self._has_reviews = about_something and not self._is_sure_of_speaker
+        self.has_turns = self._has_turns()
+        self.has_messages = "end" not in chosen and self._has_messages()
+        self._drop_coincidences()
+        in_cells = not (in_cell or self._has_reviews) and _mostly(_holds_call, text.values)
+        self.call_a_row = in_cells or (not in_cell and self._is_named_as_whole_call())
+        grouped = self.has_turns or self.call_a_row or "call" in chosen
+        self.holds: Literal["texts", "turns", "calls"] = (
+            "calls" if in_cells else "turns" if grouped else "texts"
+        )
+
+    def _guessed(self, role: str, names: Iterable[str]) -> bool:
+        """Whether a role's column was chosen only because it has one of these names."""
+        column = self.chosen.get(role)
+        return column is not None and role not in self._given and column.is_one_of(names)
+
+    def _has_turns(self) -> bool:
+        if self._is_sure_of_speaker or self._has_reviews:
+            return self._is_sure_of_speaker
+        if {"start", "end"} <= self.chosen.keys():
+            return True
+        if "speaker" not in self.chosen:
+            return "start" in self.chosen and _mostly(_is_offset, self.chosen["start"].values)
+        # A name is a speaker's if people come back, and nothing says that things are being rated.
+        rated = any(_RATING.search(column.key) for column in self._columns)
+        lone_rows = "call" in self.chosen and _all_differ(self.chosen["call"].values, 2)
+        return not (rated or lone_rows or _all_differ(self.chosen["speaker"].values, 4))
+
+    def _has_messages(self) -> bool:
+        speaker = self.chosen.get("speaker")
+        spoken = speaker is None or speaker.key.startswith(("speaker", "participant", "spk"))
+        return "message" in self._text.key or (
+            not spoken and (bool(_MESSAGE.search(self._text.key)) or "start" not in self.chosen)
+        )
+
+    def _drop_coincidences(self) -> None:
+        """Some names give a column its role only in a table of turns."""
+        chosen = self.chosen
+        if self._guessed("start", DATE_COLUMNS):
+            timed = all(map(_DATE_WITH_TIME.search, chosen["start"].values))
+            if not (self.has_turns and timed):
+                del chosen["start"]
+        if self.has_turns:
+            if "call" not in chosen and (shared := self._shared_id()):
+                chosen["call"] = shared
+        elif self._guessed("call", TICKET_COLUMNS) and not _mostly(_holds_call, self._text.values):
+            del chosen["call"]
+
+    def _shared_id(self) -> Column | None:
+        """A column named only "id" is the call's if two speakers have the same one."""
+        at = find_column([column.name for column in self._columns], ["id"])
+        if at is None or "speaker" not in self.chosen:
+            return None
+        speaker = self.chosen["speaker"].position
+        pairs = {(cell_text(row.cells[at]), cell_text(row.cells[speaker])) for row in self._sample}
+        return None if _all_differ([id for id, _ in pairs if id], 0) else self._columns[at]
+
+    def _is_named_as_whole_call(self) -> bool:
+        """A column named "transcript" has whole calls, unless the rows are plainly parts of one."""
+        chosen = self.chosen
+        if not self._text.is_one_of(WHOLE_CALL_COLUMNS) or "speaker" in chosen:
+            return False
+        if "call" not in chosen:
+            return "start" not in chosen
+        return _all_differ(chosen["call"].values, 2 if "start" in chosen else 0)
 
 
 @contextmanager
-def open_table(path: Path, names: Iterable[str] = ()) -> Iterator[Table]:
-    with path.open("rb") as file, open_text(file) as text:
-        yield Table(text, names)
+def open_table(path: Path, names: Iterable[str] = ()) -> Iterator[Grid]:
+    """A table of any format, with no roles. `names` are columns that help to find its header."""
+    with path.open("rb") as file, open_file(file, kind_of(path.name) or "table", names) as content:
+        if isinstance(content, Call):
+            raise InputError("not_a_table", "The file is a transcript, not a table.")
+        yield content[0]
 
 
-def _surplus_cells(line: int) -> InputError:
-    return InputError(
-        "broken_file",
-        f"Line {line} has more cells than the header. Put quotes around text with a separator.",
-    )
+def only_call(calls: Iterator[PendingCall]) -> Call:
+    """Read the one call that there should be."""
+    first, *others = islice(calls, 2)
+    call = first.read()
+    if others:
+        raise InputError(
+            "many_calls",
+            "The table holds more than one call, and calls are never rolled up together. "
+            "Send one at a time, or use `mctn predict --file` or POST /report.",
+        )
+    return call
 
 
-def _find_header(sample: list[str], separator: str, known: set[str]) -> _Header | None:
-    """The header, if `separator` is the right one. Titles and notes may stand above it."""
+def _column(position: int, name: str, sample: list[Row]) -> Column:
+    values = (_written(row.cells[position]).strip() for row in sample)
+    return Column(position, name, list(filter(None, values)))
 
-    def names_one(cells: list[str]) -> bool:
-        return any(len(cell) < 100 and column_key(cell) in known for cell in cells)
 
-    reader = csv.reader(sample, delimiter=separator)
-    rows = []
-    with suppress(csv.Error):  # Reported with its line when the rows are read.
-        for cells in reader:
-            filled = sum(bool(cell.strip()) for cell in cells)
-            if filled and (names_one(cells) or not cells[0].startswith("# ")):
-                rows.append((cells, filled, reader.line_num))
-    if len(sample) == _SAMPLE_LINES and len(rows) > 1:
-        rows.pop()  # The sample may end inside a cell.
-    if not rows:
-        return None
-    widths = Counter(len(cells) for cells, _, _ in reversed(rows))
-    width = widths.most_common(1)[0][0]
-    # Nothing below the first full row can be the header.
-    full = next((at for at, (_, filled, _) in enumerate(rows) if filled >= width), len(rows))
-    top = rows[: full + 1]
-    named = [row for row in top if names_one(row[0])]
-    if named:
-        cells, _, line = max(named, key=lambda row: row[1])
-    else:
-        cells, _, line = next((row for row in top if 2 * row[1] > width), top[0])
-    return _Header(separator, cells, line, bool(named), widths[len(cells)] / len(rows))
+def _values(rows: list[Row], position: int) -> set[str]:
+    return {cell_text(row.cells[position]).strip() for row in rows} - {""}
+
+
+def _written(cell: Any) -> str:
+    return cell_text(message_text(cell))
+
+
+def _read_cell(text: str, columns: dict[str, str], error: InputError | None = None) -> Call:
+    if error:
+        raise error
+    content = read_contents(text, "cell")
+    if not isinstance(content, Call):
+        content = only_call(Table(content[0], {}, in_cell=True).calls())
+    content.columns = columns
+    return content
+
+
+def _holds_call(text: str) -> bool:
+    """Whether a cell is a conversation, unlike a review with "Battery: good" in it."""
+    if ":" not in text:
+        return False
+    try:
+        call = _read_cell(text, {})
+    except InputError:
+        return bool(TIMING.search(text))
+    speakers = Counter(turn.speaker for turn in call.turns if turn.speaker)
+    talk = speakers.total() > len(speakers) or any(map(is_role, speakers))
+    return (talk and len(speakers) > 1) or call.format != "text"
+
+
+def _mostly(test: Callable[[str], bool], values: list[str]) -> bool:
+    tried = values[:_CELLS_TRIED]
+    return 2 * sum(map(test, tried)) >= len(tried) > 0
+
+
+def _all_differ(values: list[str], fewest: int) -> bool:
+    return len(set(values)) == len(values) >= fewest
+
+
+def _is_offset(value: str) -> bool:
+    """Whether a time is a place in a recording, such as 4.5 or 0:01:05, and not a date."""
+    return bool(re.fullmatch(r"\d{0,7}(?:[.,]\d+)?s?|[\[(]?\d+:[\d:.,]+[\])]?", value))

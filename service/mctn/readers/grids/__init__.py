@@ -1,0 +1,1 @@
+"""Tables of every format as a header and a stream of rows. No column has a role yet."""

@@ -1,0 +1,200 @@
+"""Plain text, with turns headed by names, times, both or neither.
+
+Every layout in layouts.py is tried on the text, and the one that finds the most turns is used.
+"""
+
+import re
+from collections.abc import Sequence
+
+from mctn.readers import clock, names
+from mctn.readers.call import Call, Turn
+from mctn.readers.names import Head
+from mctn.readers.plain.front_matter import is_field, is_footer, is_heading, spoken_lines
+from mctn.readers.plain.layouts import LAYOUTS, STAMP, Layout
+from mctn.readers.plain.lines import Line, split_lines, without_markup
+
+_STAMP = re.compile(STAMP)
+_ANY_CLOCK = re.compile(r"\d:\d")
+_SAMPLE_LINES = 1000
+# A head with a time is better evidence of a layout than one without.
+_WEIGHT_OF_TIME = 1.5
+
+_Heads = dict[int, Line]
+
+
+def read_plain(text: str) -> Call:
+    """The turns in a text, with everything else counted in `skipped`."""
+    call = Call("text")
+    written = split_lines(text)
+    texts = without_markup(written)
+    kept = [text for text in texts if not is_footer(text)]
+    layout = _best_layout(kept[:_SAMPLE_LINES])
+    lines = _lines(kept, layout)
+    spoken = spoken_lines(lines, has_title=bool(written) and written[0].startswith("# "))
+    call.skipped["headers"] = len(texts) - len(kept) + len(lines) - len(spoken)
+    _add_turns(call, spoken, layout)
+    _expand_short_names(call.turns)
+    return call
+
+
+def _best_layout(texts: list[str]) -> Layout:
+    """The layout under which the most heads have words."""
+    has_times = any(map(_ANY_CLOCK.search, texts))
+
+    def merit(layout: Layout) -> float:
+        heads = _heads(texts, layout) if has_times or not layout.needs_time else {}
+        return sum(
+            _WEIGHT_OF_TIME if line.start else 1
+            for at, line in heads.items()
+            if line.name and _has_words(texts, heads, at)
+        )
+
+    return max(LAYOUTS, key=merit)
+
+
+def _has_words(texts: list[str], heads: _Heads, at: int) -> bool:
+    """Whether words follow a head. If a time does, the layout has not understood the line."""
+    if heads[at].words:
+        return not _STAMP.match(heads[at].words)
+    if at + 1 == len(texts) or at + 1 in heads:
+        return False
+    return not (heads[at].start and _STAMP.match(texts[at + 1]))
+
+
+def _heads(texts: list[str], layout: Layout, known: set[str] | None = None) -> _Heads:
+    """The lines that a speaker heads, by position. `known` settles who the speakers are."""
+    matches = list(map(layout.pattern.match, texts))
+    if not any(matches):
+        return {}
+    lines: _Heads = {}
+    heads: list[Head | None] = [None] * len(texts)
+    speakers: set[str | None] = set()
+    for at, match in enumerate(matches):
+        if match and not is_heading(texts[at]):
+            parts = match.groupdict()
+            lines[at] = line = _headed_line(texts[at], match.end(), parts)
+            below_time = at > 0 and bool(_STAMP.fullmatch(texts[at - 1]))
+            timed = bool(line.start or parts.get("title")) or (below_time and bool(line.words))
+            heads[at] = Head(line.name, line.words, timed) if line.name else None
+            if parts.get("sure") is not None and (layout.chat or not is_field(f"{line.name}:")):
+                speakers.add(line.name)
+    if known is None:
+        speakers |= layout.speakers(heads)
+    else:
+        speakers = known | {
+            h.name for h in heads if h and len(h.name) > 1 and names.is_role(h.name)
+        }
+    return {at: line for at, line in lines.items() if line.notice or line.name in speakers}
+
+
+def _headed_line(text: str, end: int, parts: dict[str, str | None]) -> Line:
+    name = names.unbracketed(parts["name"] or "") or None
+    line = Line(text, text[end:], name, parts.get("start"), parts.get("end"), parts.get("date"))
+    line.notice = parts.get("notice") is not None
+    # The time may also follow the name, as in "Ann: [0:04] words".
+    if not line.start and (stamp := _STAMP.match(line.words)) and stamp["open"]:
+        line.words, line.start, line.end = line.words[stamp.end() :], stamp["start"], stamp["end"]
+    return line
+
+
+def _lines(texts: list[str], layout: Layout) -> list[Line]:
+    """Every line in its parts. A time on a line of its own goes to the next line."""
+    heads = _heads(texts, layout)
+    speakers = {line.name for line in heads.values() if line.name}
+    if not speakers:
+        heads = {}
+    elif layout.typed:
+        for other in LAYOUTS:
+            if other.typed and other is not layout:
+                heads = _heads(texts, other, speakers) | heads
+    stamps = [None if layout.chat and heads else _STAMP.match(text) for text in texts]
+    # "10:30 is too late" starts with a time, but then few of the other lines do.
+    stamps_are_usual = sum(map(bool, stamps)) > max(1, len(texts) / 2)
+    lines = []
+    waiting = None
+    for at, (text, stamp) in enumerate(zip(texts, stamps, strict=True)):
+        line = heads.get(at) or _unnamed_line(text, stamp, stamps_are_usual)
+        if waiting and not line.start:
+            line.start, line.end = waiting.start, waiting.end
+        waiting = None if line.name or line.words else line
+        if not waiting:
+            lines.append(line)
+    return lines
+
+
+def _unnamed_line(text: str, stamp: re.Match[str] | None, stamps_are_usual: bool) -> Line:
+    if stamp and (stamps_are_usual or stamp["open"] or stamp.end() == len(text)):
+        return Line(text, text[stamp.end() :], None, stamp["start"], stamp["end"])
+    return Line(text, text)
+
+
+def _add_turns(call: Call, lines: Sequence[Line], layout: Layout) -> None:
+    readings = clock.date_readings(list(dict.fromkeys(line.date for line in lines if line.date)))
+    days = readings[0] if readings else {}
+    first = next((line.start for line in lines if line.start), "")
+    # Only a chat says AM or PM beside what each person wrote.
+    separate = layout.chat or clock.is_time_of_day(first or "0:00", clock.DAY)
+    last = Turn("")
+    for head, words in _grouped(lines):
+        if head.notice:
+            call.skipped["notices"] += 1
+            continue
+        start = _time(head.start, head.date, days) if head.start else last.start
+        end = _time(head.end, head.date, days) if head.end else None
+        text = _without_unsaid("\n".join(words), layout, call)
+        last = Turn(text, head.name or last.speaker, start, end, separate=separate)
+        if text:
+            call.turns.append(last)
+    if days or (first and clock.is_time_of_day(first, layout.earliest_time_of_day)):
+        clock.count_from_first(call)
+    if len(readings) > 1:
+        call.date = None
+
+
+def _grouped(lines: Sequence[Line]) -> list[tuple[Line, list[str]]]:
+    """Each head, with the words down to the next."""
+    groups: list[tuple[Line, list[str]]] = [(Line("", ""), [])]
+    for line in lines:
+        if line.is_head:
+            groups.append((line, []))
+        if line.words:
+            groups[-1][1].append(line.words)
+    return groups
+
+
+def _time(time: str, date: str | None, days: dict[str, float]) -> float:
+    return days.get(date or "", 0) + clock.seconds(time, of_day=date is not None)
+
+
+def _without_unsaid(text: str, layout: Layout, call: Call) -> str:
+    for kind, pattern in layout.unsaid:
+        text, count = re.subn(pattern, "", text)
+        call.skipped[kind] += count
+    return text.strip()
+
+
+def _expand_short_names(turns: list[Turn]) -> None:
+    """Interviews give a name in full at first, and from then on only its initials or surname."""
+    last_turns = {turn.speaker: at for at, turn in enumerate(turns) if turn.speaker}
+    first_turns = {turn.speaker: at for at, turn in reversed(list(enumerate(turns)))}
+    owners: dict[str, list[str]] = {}
+    for name in last_turns:
+        for form in _short_forms(name):
+            owners.setdefault(form, []).append(name)
+    full_names: dict[str | None, str] = {}
+    for name in last_turns:
+        full = owners.get(name.replace(".", "").casefold(), [])
+        if len(full) == 1 and last_turns[full[0]] < first_turns[name]:
+            full_names[name] = full[0]
+    for turn in turns:
+        turn.speaker = full_names.get(turn.speaker, turn.speaker)
+
+
+def _short_forms(name: str) -> set[str]:
+    written, _, aside = name.casefold().partition(" (")
+    words = written.split()
+    given = {aside.rstrip(")")} if aside else set()
+    if len(words) < 2 or names.is_role(name):
+        return given
+    initials = "".join(word[0] for word in words)
+    return {*given, initials, initials[0] + initials[-1], initials[-2:], words[-1]}

@@ -1,0 +1,198 @@
+"""Lines that nobody said: titles, cover pages, rosters, headings and vendors' footers."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from mctn.readers import names
+from mctn.readers.plain.lines import Line
+
+_FOOTER = re.compile(
+    r"""
+      \(?(?:transcribed|transcription|transcript|subtitles|captions)\ (?:by|with)
+        \ (?:\S+\.[a-z]{2,3}\b|turboscribe|the\ amara).{0,80}
+    | (?:transcription|meeting)\ ended\ after\ [\d:]+\W*
+    | this\ editable\ transcript\ was\ computer\ generated.{0,120}
+    | ai-generated\ content\ may\ be\ incorrect\.?
+    | view\ recording\ -\ \d+\ mins?\b.*
+    | (?!(?:i|we|you|he|she|they)\ )(?:[^\s:]+\ ){1,6}(?:started|stopped)\ transcription
+    | (?!(?:i|we|you|he|she|they)\ )(?-i:(?:[^\sa-z:][^\s:]*\ ){1,6})
+        (?:has\ )?(?:joined|left)\ the\ (?:meeting|chat|conversation)\.?
+    | (?:\(?[\d:]{4,8}(?:\ [ap]m)?\)?\ )?\*?[^*:]{1,80}(?:joined|left)\ the\ chat\ \*
+    | \W{0,9}end\ of\ (?:the\ )?(?:transcript|recording|interview|audio|call)\W{0,9}
+    | page\ \d+(?:\ of\ \d+)?
+    | [-=_*~`]{2,} | ```\w+
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# What Meet and Teams make of a meeting's name, whatever is in it.
+_TITLE_ENDINGS = (" - Transcript", "-Meeting Recording", "-Meeting Transcript")
+_TRANSCRIPT_HEADING = re.compile(r"\W{0,4}(?:full (?:\w+ ){0,2})?transcript\W{0,4}", re.IGNORECASE)
+# A list of people or keywords follows these.
+_LIST_HEADING = re.compile(
+    r"(?:(?:summary|company|corporate|other|(?:conference )?call) )?"
+    r"(?:keywords|speakers|attendees|partici?pi?ants|representatives|executives|analysts):?",
+    re.IGNORECASE,
+)
+_SECTION_HEADING = re.compile(
+    r"(?:presentation|prepared remarks|contents|q ?& ?a|questions?[- ](?:and|&)[- ]answers?)"
+    r"(?: se(?:ss|ct)ion)?:?",
+    re.IGNORECASE,
+)
+# After an earnings call, the publisher's small print starts at one of these.
+_ENDING = re.compile(r"Definitions|Disclaimer|Duration: \d+ minutes|Call [Pp]articipants:?")
+_FIELD = re.compile(r"((?:[^\s:]+ ){0,2}\w+)(?: #?\d+)? ?:(?:\s|$)")
+_CREDIT = re.compile(r"(?:transcribed|recorded|conducted|interviewed|checked) by", re.IGNORECASE)
+_CAST = re.compile("interviewe[re]|participant|respondent|researcher|narrator", re.IGNORECASE)
+_DATE_AND_TIME = re.compile(r"[\w, ]{0,25}\d{4},? (?:at )?\d\d?:\d\d ?[ap]\.m\.", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<! Inc)(?<! Ltd)(?<=[A-Za-z])[.?!][\"”]?$|[a-z]{3}[.?!] [A-Z]")
+_PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Mm]y|me|[Yy]our)\b")
+_LONGEST_TITLE = 15
+
+
+def is_footer(line: str) -> bool:
+    """Whether a program wrote this line, wherever it stands."""
+    return len(line) < 300 and (line.endswith(_TITLE_ENDINGS) or bool(_FOOTER.fullmatch(line)))
+
+
+def is_heading(line: str) -> bool:
+    """Whether a line only names what comes below it."""
+    headings = (_TRANSCRIPT_HEADING, _LIST_HEADING, _SECTION_HEADING)
+    return len(line) < 40 and any(heading.fullmatch(line) for heading in headings)
+
+
+def is_field(line: str) -> bool:
+    """Whether a line is such as "Date: 4 January" or "Call ID: 7"."""
+    field = _FIELD.match(line)
+    if not field or _PERSONAL.search(line):
+        return False
+    words = field[1].lower().split()
+    return words[-1] in names.FIELDS or words[0] == "date" or bool(_CREDIT.match(line))
+
+
+def reads_as_speech(line: str) -> bool:
+    """Whether a line above the first turn is more like a sentence than like a title."""
+    if _DATE_AND_TIME.fullmatch(line) or is_field(line):
+        return False
+    words = line.split()
+    unpunctuated = len(words) > 2 and (line[0].islower() or _is_opinion(line))
+    prose = len(words) > _LONGEST_TITLE and 2 * sum(map(str.islower, words)) > len(words)
+    return unpunctuated or prose or bool(_SENTENCE_END.search(line))
+
+
+def spoken_lines(lines: list[Line], has_title: bool) -> list[Line]:
+    """The lines that someone said. `has_title` is whether the markup made the first a title."""
+    if not any(line.is_head for line in lines):
+        return lines[_end_of_title(lines, has_title) :]
+    said = _what_each_says(lines)
+    first = _first_sure_turn(lines, said)
+    opening = _spoken_above(lines, said, first)
+    body = lines[first : _end_of_speech(lines, said, first)]
+    return opening + [line for line in body if line.is_head or not is_heading(line.text)]
+
+
+def _end_of_title(lines: list[Line], has_title: bool) -> int:
+    """Where the title and the fields end, in a text with no turns."""
+    last = len(lines) - 1
+    start = int(last > 0 and (has_title or is_heading(lines[0].text)))
+    while start < last and is_field(lines[start].text) and lines[start].text[-1] not in ".?!":
+        start += 1
+    return start
+
+
+def _what_each_says(lines: list[Line]) -> list[str]:
+    """Each line's words. A head on a line of its own has those of the next line, if any."""
+    below = ["" if line.name or is_heading(line.text) else line.words for line in lines[1:]]
+    return [line.words or words for line, words in zip(lines, [*below, ""], strict=True)]
+
+
+def _first_sure_turn(lines: list[Line], said: list[str]) -> int:
+    """The first head that has a time or a role, or whose speaker speaks again."""
+    turns = Counter(line.name for line, words in zip(lines, said, strict=True) if words)
+    in_roster = False
+    for at, (line, words) in enumerate(zip(lines, said, strict=True)):
+        if not line.is_head:
+            in_roster = in_roster or bool(_LIST_HEADING.fullmatch(line.text))
+        elif line.start and (line.name or not any(turns) or reads_as_speech(words)):
+            return at
+        elif line.name and words and (turns[line.name] > 1 or names.is_role(line.name)):
+            listed = in_roster and not line.words and not reads_as_speech(words)
+            if not (listed or _names_the_cast(lines, at)):
+                return at
+    return len(lines)
+
+
+def _names_the_cast(lines: list[Line], at: int) -> bool:
+    """Whether a line is such as "Interviewer: Ann Lee" on a cover page."""
+    line = lines[at]
+    if not (names.is_role(line.name or "") and _is_a_name(line.words)):
+        return False
+    nearby = lines[max(0, at - 3) : at + 4]
+    among_fields = any(not other.is_head and is_field(other.text) for other in nearby)
+    return sum([among_fields, " " in line.words, bool(_CAST.match(line.text))]) > 1
+
+
+def _spoken_above(lines: list[Line], said: list[str], first: int) -> list[Line]:
+    """What was said above the first sure turn: by people who speak once, or by no one named."""
+    last_head = max(at for at, line in enumerate(lines) if line.is_head)
+    above = range(min(first, last_head))
+    top = 1 + max((at for at in above if _TRANSCRIPT_HEADING.fullmatch(lines[at].text)), default=-1)
+    cover = _Cover(lines, range(top, min(first, last_head + 1)))
+    spoken: list[Line] = []
+    for at in range(top, first):
+        line = lines[at]
+        if line.name and said[at] and not cover.has_label(at, said[at]):
+            return spoken + lines[at:first]
+        if not line.name and cover.has_speech(at):
+            spoken.append(line)
+    return spoken
+
+
+class _Cover:
+    """The fields and lists above the first turn. Two or more make it a cover page."""
+
+    def __init__(self, lines: list[Line], places: range) -> None:
+        self._lines = lines
+        self._fields = [at for at in places if self._is_field(at)]
+
+    def has_label(self, at: int, words: str) -> bool:
+        """Whether what looks like a turn is an entry such as "Narrator: Idris Vane"."""
+        if not self._lines[at].words:
+            return bool(self._fields) and not reads_as_speech(words)
+        if len(self._fields) > 1 and at < self._fields[-1]:
+            return not (_PERSONAL.search(words) or _is_opinion(words))
+        return bool(self._fields) and (_is_a_name(words) or not any(map(str.isalpha, words)))
+
+    def has_speech(self, at: int) -> bool:
+        """Whether a line with no speaker was said. A cover's own prose is about no "I" or "you"."""
+        words = self._lines[at].words
+        if at and _LIST_HEADING.fullmatch(self._lines[at - 1].text):
+            return False
+        personal = bool(_PERSONAL.search(words)) or _is_opinion(words)
+        return bool(words) and reads_as_speech(words) and (personal or len(self._fields) < 2)
+
+    def _is_field(self, at: int) -> bool:
+        line = self._lines[at]
+        if line.name:
+            return _names_the_cast(self._lines, at)
+        return is_field(line.text) or bool(_LIST_HEADING.fullmatch(line.text))
+
+
+def _end_of_speech(lines: Sequence[Line], said: Sequence[str], first: int) -> int:
+    """Where the small print starts, below the last turn."""
+    end = len(lines)
+    for at in range(len(lines) - 1, first, -1):
+        line = lines[at]
+        if line.is_head and (line.words or line.start or reads_as_speech(said[at])):
+            break
+        if _ENDING.fullmatch(line.text):
+            end = at
+    return end
+
+
+def _is_a_name(words: str) -> bool:
+    return names.is_bare_name(words) and not words.isupper() and not _is_opinion(words)
+
+
+def _is_opinion(words: str) -> bool:
+    return not names.OPINIONS.isdisjoint(re.findall("[a-z]+", words[:200].lower()))

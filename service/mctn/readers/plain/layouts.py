@@ -1,0 +1,158 @@
+"""The ways in which plain text heads a turn. A new one is an entry here, and a sample."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from mctn.readers import names
+from mctn.readers.annotations import is_sound
+from mctn.readers.call import SkippedKind
+from mctn.readers.clock import CLOCK, DATE, HOUR, LATEST_OFFSET
+from mctn.readers.names import NAME_AND_COLON, Head
+
+_TIMES = rf"(?P<start>{CLOCK})(?: ?(?:-->|[-–]) ?(?P<end>{CLOCK}))?"
+_DATED = rf"(?P<date>{DATE})(?:T|,? (?:at )?)"
+# A time at the start of a line, in brackets or not.
+STAMP = rf"@?(?:(?P<open>[\[(]) ?)?{_TIMES}(?(open) ?[\])]:?|(?!\S))\s*(?:[-–|](?: +|$))?"
+_NAME = r"(?P<name>[^:]{1,80}?)"
+_JOB_TITLE = r"(?:[A-Z&(]\S{0,30}|of|and|the|for|at|--?|[–—])"
+
+
+def _sure_or_among(heads: Sequence[Head | None]) -> set[str]:
+    """For heads that always have a time: the lines between them say nothing against them."""
+    return names.speakers_among([head for head in heads if head])
+
+
+def _taking_turns(heads: Sequence[Head | None]) -> set[str]:
+    """For heads that could as well be speech: two must take turns before any is believed."""
+    heads = [
+        h if h and names.is_bare_name(h.name) and not is_sound(h.name) else None for h in heads
+    ]
+    sure = names.sure_speakers([head and head._replace(timed=False) for head in heads])
+    guests = {
+        head.name
+        for above, head, below in zip([None, *heads], heads, [*heads[1:], None], strict=False)
+        if head and (head.timed or _is_guest(above, head, below, sure))
+    }
+    return sure | guests if sure and len(sure | guests) > 1 else set()
+
+
+def _is_guest(above: Head | None, head: Head, below: Head | None, sure: set[str]) -> bool:
+    """Whether a name that comes once has a turn of its own, and is not what was said."""
+    if head.words:
+        return True
+    answers = above is not None and above.name in sure and not above.words
+    return " " in head.name and not answers and below is None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A pattern for the head of a turn, whose words follow on the same line or the next.
+
+    Its groups are `name` and, where it has them, `start`, `end` and `date`. A head in which the
+    group `sure` takes part needs no other evidence. `speakers` picks the real names from the rest.
+    """
+
+    head: str
+    speakers: Callable[[Sequence[Head | None]], set[str]] = _sure_or_among
+    # Each turn is a message of its own.
+    chat: bool = False
+    # People who type a transcript by hand mix these layouts.
+    typed: bool = False
+    # Patterns for what stands among a turn's words although its speaker did not say it.
+    unsaid: tuple[tuple[SkippedKind, str], ...] = ()
+    # A first time from this one on is a time of day.
+    earliest_time_of_day: float = LATEST_OFFSET
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """The head, compiled when it is first needed."""
+        return re.compile(self.head)
+
+    @cached_property
+    def needs_time(self) -> bool:
+        """Whether its heads always have a time, so that a text with none need not be tried."""
+        return CLOCK in self.head.replace(f"(?:{STAMP})?", "")
+
+
+_ZOOM_QUOTES: tuple[tuple[SkippedKind, str], ...] = (
+    (
+        "quotes",
+        r"(?s)^(?:Reacted to .{1,2000} with \S{1,20}|Removed an? \S{1,20} reaction from .*)$",
+    ),
+    ("quotes", r'(?s)^Replying to ["“].{0,2000}?["”](?:$|\n)|^Replying to ["“][^"”]{0,2000}["”]:?'),
+)
+# iPhones open a notice with an invisible left-to-right mark, in every language.
+_WHATSAPP_NOTICES: tuple[tuple[SkippedKind, str], ...] = (
+    (
+        "notices",
+        r"(?s)^\u200e.*|\u200e?<(?:attached: [^<>]{1,200}|[\w ]{1,30} (?:omitted|edited))>",
+    ),
+    ("notices", r"^(?:This message was deleted|You deleted this message|null)\.?$"),
+    ("notices", r"^(?:Missed \w+ call|Waiting for this message|Messages and calls are end-to.*)$"),
+    (
+        "notices",
+        r"^.{0,200}(?:\(file attached\)|\b(?:image|video|audio|sticker|GIF|document) omitted$)",
+    ),
+)
+_SENDER = r'(?P<sure>)(?P<name>(?:(?! changed | added | created )[^:"“]){1,80}):(?:\s+|$)'
+_FATHOM_NOTES: tuple[tuple[SkippedKind, str], ...] = (
+    ("notices", r"\b[A-Z]{3,20}(?: [A-Z]{2,20})?: .{0,400}? - WATCH: https://\S+"),
+)
+
+# Where two fit a text equally well, the earlier is used.
+LAYOUTS = (
+    # Zoom's saved chat:  10:00:05 From Ann Lee to Everyone: words
+    Layout(
+        rf"(?:{_DATED})?(?P<start>{CLOCK})\s+From\s+(?P<sure>)(?P<name>\S.{{0,150}}?)"
+        r"(?: {1,2}[Tt]o [^:]{1,100})? ?:(?:\s+|$)",
+        chat=True,
+        unsaid=_ZOOM_QUOTES,
+    ),
+    # The chat of a Zoom recording:  00:01:10<tab>Ann Lee:<tab>words
+    Layout(
+        rf"(?P<start>{CLOCK})\t(?P<sure>)(?P<name>[^\t]{{1,150}}):(?:\t|$)",
+        chat=True,
+        unsaid=_ZOOM_QUOTES,
+    ),
+    # WhatsApp and other chat logs:  3/9/27, 21:05 - Ann Lee: words
+    Layout(
+        rf"[\[(]?{_DATED}(?P<start>{CLOCK})Z?(?:[\])]| -|:)?\s+(?:{_SENDER}|(?P<notice>))",
+        chat=True,
+        unsaid=_WHATSAPP_NOTICES,
+    ),
+    # Copied from WhatsApp:  [21:05, 3/9/2027] Ann Lee: words
+    Layout(rf"\[(?P<start>{CLOCK}), (?P<date>{DATE})\] {_SENDER}", chat=True),
+    # Zoom's saved captions:  [Ann Lee] 10:25:04
+    Layout(rf"\[(?P<sure>)(?P<name>.{{1,80}}?)\] +{_TIMES}(?:\s+|$)", earliest_time_of_day=HOUR),
+    # Otter and Teams:  Ann Lee  0:04   Their users call themselves anything, after a wide gap.
+    Layout(
+        rf"{_NAME}(?:(?P<sure>\t|\s{{2,9}})(?={CLOCK}$)|(?P<wide>\t|\s{{2,9}})| [-–|•] | )"
+        rf"[\[(]?{_TIMES}[\])]?(?::?$|(?(wide)\s+|$))"
+    ),
+    # Zoom's web transcript:  Ann Lee 00:00:24 words
+    Layout(rf"{_NAME} {_TIMES}(?:\s+|$)", _taking_turns),
+    # Fireflies and Rev:  Ann Lee: 0:04
+    Layout(rf"{_NAME}:\s+{_TIMES}(?:$|\t)"),
+    # Fathom, Gong, Word and Trint:  0:04 - Ann Lee
+    Layout(rf"{STAMP}(?P<name>[^:]{{0,99}}[^:.?!,])$", unsaid=_FATHOM_NOTES),
+    # Reuters' earnings calls:  Ann Lee, Acme - CEO  [3]
+    Layout(r"(?P<name>[^,:\[]{1,60}?)(?:,.{0,200}?)?(?:(?P<sure>\s{2,9})| )\[\d{1,4}\]$"),
+    # Ann Lee (0:04): words
+    Layout(rf"{_NAME} ?[\[(]{_TIMES}[\])] ?:\s*", typed=True),
+    # Ann Lee: words, perhaps after a time
+    Layout(rf"(?:{STAMP})?{NAME_AND_COLON}", names.speakers_among, typed=True),
+    # Other earnings calls, with the name on a line of its own:  Ann Lee -- Acme -- Analyst
+    Layout(
+        r"(?:[QA] - )?(?P<name>[^:]{1,40}?)"
+        rf"(?P<title> (?:--?|[–—])(?: {_JOB_TITLE}){{1,20}}(?<![?!]))?$",
+        _taking_turns,
+    ),
+    # Q. words
+    Layout(r"(?P<name>[QA])[.)]\s", _taking_turns, typed=True),
+    # [Ann Lee] words
+    Layout(rf"(?:{STAMP})?[\[(](?P<name>[^\[\]():]{{1,40}})[\])] ", _taking_turns, typed=True),
+    # Ann Lee - words
+    Layout(rf"(?:{STAMP})?(?P<name>[^:]{{1,40}}?) ?[-–—] ", _taking_turns, typed=True),
+)

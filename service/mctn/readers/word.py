@@ -1,0 +1,89 @@
+"""The paragraphs and table rows of a Word document.
+
+python-docx builds the whole tree in memory, and leaves out tracked insertions and content
+controls, so the text is taken straight from the XML as it streams past.
+"""
+
+import zipfile
+from typing import IO
+from xml.parsers import expat
+
+from mctn.errors import InputError
+from mctn.readers.office import ZIP_ERRORS, damaged
+
+MAX_XML_BYTES = 40 * 2**20
+MAX_CHARACTERS = 5_000_000
+
+_MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# A copy of a drawing's text for old readers, and text that was moved elsewhere.
+_COPIES = frozenset(["Fallback", "moveFrom"])
+
+
+def read_word(archive: zipfile.ZipFile, body: str) -> list[list[str]]:
+    """Each row of a table as its cells, and each other paragraph as a row of one cell."""
+    if archive.getinfo(body).file_size > MAX_XML_BYTES:
+        raise _too_large()
+    try:
+        with archive.open(body) as xml:
+            rows = _Parser().read(xml)
+    except (*ZIP_ERRORS, expat.ExpatError, LookupError):
+        raise damaged("The Word document") from None
+    if sum(len(cell) for row in rows for cell in row) > MAX_CHARACTERS:
+        raise _too_large()
+    return rows
+
+
+class _Parser:
+    def __init__(self) -> None:
+        self._rows: list[list[str]] = []
+        self._cells: list[str] = []
+        self._text: list[str] = []
+        self._open = [""]
+        self._copies = 0
+        self._tables = 0
+
+    def read(self, xml: IO[bytes]) -> list[list[str]]:
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._characters
+        parser.StartDoctypeDeclHandler = self._doctype
+        parser.ParseFile(xml)
+        return self._rows
+
+    def _start(self, name: str, _: dict[str, str]) -> None:
+        tag = name.rpartition(":")[2]
+        if tag in _MARKS and self._open[-1] == "r" and not self._copies:
+            self._text.append(_MARKS[tag])
+        self._tables += tag == "tbl"
+        self._copies += tag in _COPIES
+        self._open.append(tag)
+
+    def _end(self, _: str) -> None:
+        tag = self._open.pop()
+        self._copies -= tag in _COPIES
+        self._tables -= tag == "tbl"
+        if tag == "p" and self._tables:
+            self._text.append("\n")
+        elif tag in ("p", "tc"):
+            self._cells.append("".join(self._text).strip())
+            self._text = []
+        if tag == "tr" or (tag == "p" and not self._tables):
+            self._rows.append(self._cells)
+            self._cells = []
+
+    def _characters(self, text: str) -> None:
+        if self._open[-1] == "t" and not self._copies:
+            self._text.append(text)
+
+    def _doctype(self, *_: object) -> None:
+        raise expat.ExpatError  # Word never writes one, and its entities could expand without end.
+
+
+def _too_large() -> InputError:
+    return InputError(
+        "too_large",
+        f"The .docx file expands to more than {MAX_XML_BYTES // 2**20} MiB "
+        f"or {MAX_CHARACTERS:,} characters. Split it, or save it as plain text.",
+    )

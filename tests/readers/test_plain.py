@@ -1,0 +1,228 @@
+import io
+import zipfile
+
+import docx
+import pytest
+from readers.reading import read, said, saved
+
+from mctn import InputError
+
+CALL = [("Ann Lee", "How is it?"), ("Bob", "It is bad."), ("Ann Lee", "I see.")]
+TITLES = [
+    "",
+    "Weekly call-20270104_143001-Meeting Recording\nJanuary 4, 2027, 2:30PM\n25m 3s\n"
+    "Ann Lee started transcription\n",
+    "Weekly call\nMon, Jan 04, 2027 2:30PM • 25:03\nSUMMARY KEYWORDS\nkettle, order, awful, leak\n"
+    "SPEAKERS\nAnn Lee, Bob\n\n",
+    "Sync: Ann / Bob - Transcript\n",
+    "ann. Re kettles-20270104_143001-Meeting Recording\nJanuary 4, 2027, 2:30 p.m.\n"
+    "de Vries, Jan started transcription\n",
+    "Date: 4 January\nTranscribed by: Kim\nInterviewer: Ann Lee\nInterviewee: Bob Ray\n",
+    "# Interview 3: kettles\n**Interviewer:** Ann Lee\n**Date:** 4 January 2027\n---\n",
+    "Notes\nBob said that it was bad.\n📖 Transcript\nJan 4, 2027\nWeekly call - Transcript\n",
+]
+FOOTER = (
+    "Ann Lee stopped transcription\n### Transcription ended after 00:00:25\n"
+    "*This editable transcript was computer generated and might contain errors.*"
+)
+
+
+@pytest.mark.parametrize("title", TITLES, ids=range(len(TITLES)))
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{name}: {text}\n",
+        "{name}:\n{text}\n\n",
+        "**{name}**: {text}\n",
+        "{name}  0:0{n}  \n{text}\n\n",
+        "{name} 0:0{n}\n{text}\n",
+        "{name}   0:0{n} {text}\n",
+        "{name}\n0:0{n}\n{text}\n",
+        "[{name}] 00:00:0{n}\n{text}\n\n",
+        "[00:00:0{n}] **{name}:** {text}\n\n",
+        "**[00:00:0{n}] {name}:**\n{text}\n\n",
+        "00:00:0{n} {name}: {text}\n",
+        "00:00:0{n}\n{name}: {text}\n",
+        "### 00:00:0{n} {{#00:00:0{n}}}\n**{name}:** {text}\n",
+        "00:00:0{n} {name}\n{text}\n",
+        "[00:00:0{n}.000] - {name}\n{text}\n",
+        "0:0{n} | {name}\n{text}\n",
+        "{name}: 00:0{n}\n{text}\n",
+        "{name}:\t00:0{n}\t{text}\n",
+        "{name} (00:0{n}):\n{text}\n",
+        "{name}: [00:00:0{n}] {text}\n",
+        "{name} [00:0{n}]: {text}\n",
+        "[00:0{n}.000 --> 00:09.000] {name}: {text}\n",
+    ],
+)
+def test_heads_titles_and_footers(title, layout):
+    turns = (layout.format(name=name, text=text, n=n) for n, (name, text) in enumerate(CALL))
+    segments = read(title + "".join(turns) + FOOTER).segments
+    assert [(s.speaker, s.text) for s in segments] == CALL
+    assert [s.start for s in segments] == ([0, 1, 2] if "{n}" in layout else [None] * 3)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Note: it was broken.",
+        "10:30 is too late for me.",
+        "I waited until 10:30",
+        "Big Meeting 10:30",
+        "Here is the thing: it leaks.",
+        "The problem is: it leaks.",
+        "See https://example.com/a for it.",
+        "My manager left the meeting.",
+        "I left the meeting",
+        "And [the nurse] was rude.",
+        "It was transcribed by a fool.",
+        "I was [not] pleased (to be frank).",
+    ],
+)
+def test_speech_that_looks_like_a_head(line):
+    call = f"Ann: Hello.\nBob: Listen.\n{line}\nAnn: Oh.\nBob: Yes."
+    assert said(call)[2] == ("Bob", line)
+    assert said(line) == [(None, line)]
+    assert said(f"Ann  0:01\nHello.\n{line}\n\nBob  0:04\nOh.")[1] == ("Ann", line)
+
+
+def test_speech_above_the_first_head_is_kept():
+    assert said("It was awful.\nAnn: Why?\nBob: It leaks.")[0] == (None, "It was awful.")
+
+
+def test_a_field_in_a_call_does_not_make_a_title_of_it():
+    call = "Channel 1: It is awful\nDate: 4 May\nChannel 2: I see"
+    assert said(call) == [
+        ("Channel 1", "It is awful"),
+        ("Channel 1", "Date: 4 May"),
+        ("Channel 2", "I see"),
+    ]
+
+
+def test_people_who_speak_once_below_a_long_title():
+    call = "Call\nAttendees\nAnn, Bob\nTranscript\nAnn Lee: Hi.\n00:05:00\nBob's Phone: bad"
+    assert said(call) == [("Ann Lee", "Hi."), ("Bob's Phone", "bad")]
+
+
+@pytest.mark.parametrize("layout", ["[{}] {}", "{} - {}"])
+def test_a_role_needs_no_colon(layout):
+    call = [("Agent", "Hi."), ("Speaker 2", "Oh.")]
+    assert said("\n".join(layout.format(*turn) for turn in call)) == call
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{name}\n{text}\n\n",
+        "{name} - {text}\n",
+        "[{name}] {text}\n",
+        "{n}. {name}: {text}\n",
+        "0{n}\t{name}:\t{text}\n",
+        "[2027-01-04 10:25:0{n}] {name}: {text}\n",
+        "{name}: {text} #00:00:0{n}-2#\n",
+        "{name}:{text}\n",
+        "{name}: {text} ",
+        "{name}: {text}\\n",
+        "{name}: {text}<br>",
+    ],
+)
+def test_rarer_heads(layout):
+    call = [*CALL, ("Bob", "5 days late.")]
+    turns = (layout.format(name=name, text=text, n=n) for n, (name, text) in enumerate(call, 1))
+    assert said("".join(turns)) == call
+
+
+def test_questions_and_answers_with_full_stops():
+    assert said("Q. How is it?\nA. It is bad.") == [("Q", "How is it?"), ("A", "It is bad.")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Great\nAwful\nGreat\nAwful\nit leaks",
+        "Delivery - late.\nKettle - broken.\nIt leaks.",
+        "Good.\nA. Smith sold it.\nIt leaks.",
+    ],
+)
+def test_prose_that_looks_like_rarer_heads(text):
+    speakers, texts = zip(*said(text), strict=True)
+    assert (set(speakers), " ".join(texts).split()) == ({None}, text.split())
+
+
+@pytest.mark.parametrize("name", ["Tom Price", "IT Support", "Front Desk Phone", "Bob [Acme]"])
+def test_names_made_of_other_words(name):
+    call = [("Ann", "Hi."), (name, "Oh."), ("Ann", "Why?"), (name, "Bad.")]
+    assert said("\n".join(map(": ".join, call))) == call
+
+
+def test_a_wrapped_line_with_a_colon_is_not_a_turn():
+    call = "I: Why?\nP1: The nurse\nsaid to\nMary: get out.\nI: Oh.\nP1: Yes."
+    assert said(call)[1] == ("P1", "The nurse said to Mary: get out.")
+
+
+def test_a_call_on_one_line():
+    assert said("Agent: Hello. Customer: It leaks Agent: Oh.") == [
+        ("Agent", "Hello."),
+        ("Customer", "It leaks"),
+        ("Agent", "Oh."),
+    ]
+
+
+def test_one_speaker_in_two_spellings():
+    assert {name for name, _ in said("Zoé: Hi.\nZOE\u0301: Hello.\nBob: Yes.")} == {"Zoé", "Bob"}
+
+
+def test_times_of_day_run_past_midnight():
+    segments = read("[Ann] 23:59:58\nHi.\n\n[Bob] 00:00:03\nHello.").segments
+    assert [segment.start for segment in segments] == [0, 5]
+
+
+def test_a_teams_document():
+    document = docx.Document()
+    document.add_heading("Weekly call")
+    for n, (name, text) in enumerate(CALL):
+        paragraph = document.add_paragraph()
+        paragraph.paragraph_format.tab_stops.add_tab_stop(100)
+        for run in ("\n", name[:2], f"{name[2:]}   ", f"0:0{n}", f"\n{text}"):
+            paragraph.add_run(run)
+    assert said(saved(document)) == CALL
+    assert read(saved(document)).format == "docx"
+
+
+@pytest.mark.parametrize("header", [[], [("Speaker", "Text")]])
+def test_a_document_with_a_table(header):
+    document = docx.Document()
+    table = document.add_table(0, 2)
+    for row in header + CALL:
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    table.cell(len(header) + 1, 1).add_paragraph("It leaks.")
+    assert said(saved(document)) == [*CALL[:2], ("Bob", "It leaks."), CALL[2]]
+
+
+def archive(xml):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as opened:
+        opened.writestr("word/document.xml", xml)
+    return file.getvalue()
+
+
+def test_tracked_changes_read_as_accepted():
+    runs = "<w:r><w:t>It is </w:t></w:r><w:ins><w:r><w:t>not </w:t></w:r></w:ins>"
+    runs += "<w:del><w:r><w:delText>so </w:delText></w:r></w:del><w:r><w:t>good.</w:t></w:r>"
+    assert said(archive(f"<w:p>{runs}</w:p>")) == [(None, "It is not good.")]
+
+
+@pytest.mark.parametrize(
+    ("make", "code"),
+    [
+        (lambda: archive(" " * 50 * 2**20), "too_large"),
+        (lambda: archive('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'), "broken_file"),
+        (lambda: archive("<a>"), "broken_file"),
+        (lambda: archive("<a/>")[:40], "broken_file"),
+    ],
+)
+def test_bad_documents(make, code):
+    with pytest.raises(InputError) as caught:
+        read(make(), name="call.docx")
+    assert caught.value.code == code
