@@ -21,11 +21,9 @@ _FULL_QUOTE_WORDS = 4
 
 def verdict_on(sentences: Sentences) -> Prediction:
     """The roll-up of some scored sentences, or nulls if there are none."""
-    return verdict(_score(sentences)) if len(sentences) else Prediction(None, None, None)
-
-
-def _score(sentences: Sentences) -> float:
-    return roll_up(sentences["score"].astype(float), sentences["words"].astype(int))
+    if not len(sentences):
+        return Prediction(None, None, None)
+    return verdict(roll_up(sentences["score"].astype(float), sentences["words"].astype(int)))
 
 
 class _Candidate(msgspec.Struct, array_like=True):
@@ -83,8 +81,9 @@ class Voice(msgspec.Struct, array_like=True):
 
 def _trend(sentences: Sentences) -> tuple[float | None, float | None, float | None]:
     """The roll-ups of the first and last thirds, and the change from one to the other."""
-    if len(sentences) < 2:
-        return None, None, None
     third = round(len(sentences) / 3)
-    opening, closing = _score(sentences[:third]), _score(sentences[-third:])
+    opening = verdict_on(sentences[:third]).score
+    closing = verdict_on(sentences[len(sentences) - third :]).score
+    if opening is None or closing is None:
+        return None, None, None
     return opening, closing, closing - opening
