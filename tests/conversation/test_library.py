@@ -5,6 +5,8 @@ import json
 import multiprocessing
 import pickle
 import shutil
+import subprocess
+import sys
 import traceback
 from pathlib import Path
 
@@ -140,6 +142,21 @@ def test_a_pool_of_processes_can_use_a_model(start):
             model.predict, [["I loved it", ""], ["It was awful"]]
         ).get(timeout=120)
     assert (loved.label, empty.error.code, awful.label) == ("positive", "empty_input", "negative")
+
+
+FORKING = """
+import os, signal, sys, mctn
+model = mctn.load("base", "cpu", threads=2)
+model.predict("Its threads are running now.")
+if child := os.fork():
+    sys.exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+signal.alarm(30)
+sys.exit(model.predict("I loved it").label != "positive")
+"""
+
+
+def test_a_forked_child_uses_its_parents_model_and_exits():
+    assert subprocess.run([sys.executable, "-c", FORKING], check=False).returncode == 0
 
 
 def test_a_pickled_model_is_loaded_once_and_its_results_pickle_too(fast):
