@@ -5,9 +5,8 @@ from pathlib import Path
 import pytest
 
 from mctn.bulk import batches
-from mctn.conversation import predict_transcript
 
-EXPORTS = Path(__file__).parents[1] / "transcripts" / "call"
+EXAMPLE = Path(__file__).parents[2] / "docs" / "example-call.vtt"
 # Joined across calls, "I am not" and "happy" would make the second customer unhappy.
 CALLS = {
     "a": [("Agent", "Which order is it?"), ("Customer", "It is terrible. I am not")],
@@ -103,13 +102,56 @@ def test_strays_alone_are_no_failure(mctn_predict):
     assert (run.status, len(run.out.splitlines())) == (0, 5)
 
 
-@pytest.mark.parametrize("name", ["teams.vtt", "excel.csv"])
-def test_one_call(mctn_predict, fast, name):
-    answer = json.loads(mctn_predict("--file", EXPORTS / name, "--json").out)
-    assert answer == predict_transcript(fast, EXPORTS / name).as_dict()
-    lines = [line.split() for line in mctn_predict("--file", EXPORTS / name).out.splitlines()]
-    assert lines[2][:2] == ["0:01", "Agent"]
-    assert lines[-1][::2] == ["overall", "negative"]
+def test_one_call(mctn_predict, fast):
+    answer = json.loads(mctn_predict("--file", EXAMPLE, "--json").out)
+    assert answer == fast.predict_transcript(EXAMPLE).as_dict()
+    lines = [line.split() for line in mctn_predict("--file", EXAMPLE).out.splitlines()]
+    assert lines[2][:2] == ["0:01", "Maya"]
+    assert lines[-2][:3] == ["Tom", "Okafor", "customer"]
+    assert lines[-1][::2] == ["overall", answer["label"]]
+
+
+def test_many_answers_are_named_and_a_failure_keeps_its_line(mctn_predict):
+    folder()
+    first, missing = mctn_predict("--file", "calls/a.txt", "gone.txt", "--json").printed_rows()
+    assert (first["source"], len(first["speakers"])) == ("calls/a.txt", 2)
+    assert (list(missing), missing["error"]["code"]) == (
+        ["source", "call", "error"],
+        "unreadable_file",
+    )
+
+
+def test_a_pattern_that_the_shell_left_alone_is_expanded(mctn_predict):
+    folder()
+    rows = mctn_predict("--file", "calls/*.txt", "--by", "file", "--json").printed_rows()
+    assert [row["source"] for row in rows] == ["calls/a.txt"]
+
+
+OUTPUTS = [
+    *((ending, "--by", by) for ending in ("csv", "jsonl") for by in ("segment", "speaker", "file")),
+    *((ending, "--by", "segment") for ending in ("tsv", "xlsx", "parquet")),
+    *((ending, "--group-by", "source") for ending in ("csv", "jsonl", "xlsx")),
+    ("json",),
+    ("html",),
+]
+
+
+@pytest.mark.parametrize("output", OUTPUTS, ids=" ".join)
+def test_our_own_output_in_the_folder_is_skipped_and_listed(mctn_predict, output):
+    folder()
+    ending, *options = output
+    for _ in range(2):
+        run = mctn_predict("--file", "calls", "--output", f"calls/out.{ending}", *options)
+        assert run.status == 0
+    assert f"skipped calls/out.{ending}: An earlier output of mctn." in run.err
+    assert "Scored 2 calls; 1 skipped." in run.err
+
+
+def test_a_scored_table_is_skipped_only_if_it_was_not_named(mctn_predict):
+    folder()
+    mctn_predict("I loved it", "--output", "calls/scored.csv")
+    assert "Scored 2 calls; 1 skipped." in mctn_predict("--file", "calls").err
+    assert "I loved it" in mctn_predict("--file", "calls/scored.csv").out
 
 
 def test_words_and_names_stay_text(mctn_predict):

@@ -1,4 +1,3 @@
-import csv
 import json
 from pathlib import Path
 
@@ -14,14 +13,9 @@ CELLS = {
 }
 
 
-def write(rows, name="in.csv"):
-    with Path(name).open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(rows)
-
-
-def test_every_row_and_column_is_kept(mctn_predict, fast):
+def test_every_row_and_column_is_kept(mctn_predict, write_csv, fast):
     texts = ["I loved it", "", "这个水壶太糟糕了", "Pros: none\nCons: it is awful"]
-    write([["id", "Review", "score"], *([n, text, 5] for n, text in enumerate(texts))])
+    write_csv([["id", "Review", "score"], *([n, text, 5] for n, text in enumerate(texts))])
     run = mctn_predict("--file", "in.csv", "--output", "out.csv")
     rows = run.rows()
     assert list(rows[0]) == [
@@ -36,8 +30,8 @@ def test_every_row_and_column_is_kept(mctn_predict, fast):
     assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "out.csv"]
 
 
-def test_only_formulas_change_and_only_in_csv(mctn_predict):
-    write([["=head", "text"], *([cell, "fine"] for cell in CELLS)])
+def test_only_formulas_change_and_only_in_csv(mctn_predict, write_csv):
+    write_csv([["=head", "text"], *([cell, "fine"] for cell in CELLS)])
     as_csv = mctn_predict("--file", "in.csv", "--output", "out.csv").rows()
     assert [row["'=head"] for row in as_csv] == list(CELLS.values())
     as_json = mctn_predict("--file", "in.csv", "--output", "out.jsonl").rows("out.jsonl")
@@ -99,3 +93,29 @@ def test_the_input_is_never_replaced(mctn_predict, source, output):
     Path("twin.csv").hardlink_to("in.csv")
     assert mctn_predict("--file", source, "--output", output).status == 1
     assert Path(output).read_text() == "text\ngood\n"
+
+
+@pytest.mark.parametrize(
+    "number", ["1e999", "-1E-999", "0.12345678901234567890123", "12345678901234567890.5", "1.5"]
+)
+def test_json_numbers_stay_as_they_were_written(mctn_predict, number):
+    own = f'{{"text": "good", "n": {number}, "deep": [{{"n": {number}}}], "s": "{number}"'
+    Path("in.jsonl").write_text(own + "}\n")
+    mctn_predict("--file", "in.jsonl", "--output", "out.jsonl")
+    assert Path("out.jsonl").read_text().startswith(own + ', "score": ')
+    (row,) = mctn_predict("--file", "in.jsonl", "--output", "out.csv").rows()
+    assert (row["n"], row["deep"]) == (number, f'[{{"n": {number}}}]')
+
+
+@pytest.mark.parametrize("options", [(), ("--by", "file"), ("--json",), ("--group-by", "id")])
+def test_it_says_which_columns_it_read(mctn_predict, write_csv, options):
+    write_csv([["id", "Review"], [1, "I loved it"], [2, "I hated it"]])
+    assert 'in.csv: read "Review" as the text.' in mctn_predict("--file", "in.csv", *options).err
+
+
+@pytest.mark.parametrize("options", [(), ("--group-by", "agent"), ("--text-column", "Review")])
+def test_no_message_repeats_a_table_without_a_header(mctn_predict, write_csv, options):
+    write_csv(
+        [[n, f"My card 4111 1111 1111 111{n} was charged twice and I am angry"] for n in "123"]
+    )
+    assert "4111" not in mctn_predict("--file", "in.csv", "--output", "out.csv", *options).err

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from serving import MCTN
 
-from mctn.answers import list_answer, single_answer
+from mctn.pipeline import list_answer, single_answer
 
 
 def test_a_readable_table(mctn_predict):
@@ -16,11 +16,12 @@ def test_a_readable_table(mctn_predict):
 
 
 def test_json_is_the_http_answer(mctn_predict, fast):
-    assert json.loads(mctn_predict("--json", "good").out) == single_answer(
-        fast.predict("good"), fast
+    assert (
+        json.loads(mctn_predict("--json", "good").out)
+        == single_answer(fast.predict("good"), fast).as_dict()
     )
     several = mctn_predict("--json", "good", "")
-    assert json.loads(several.out) == list_answer(fast.predict(["good", ""]), fast)
+    assert json.loads(several.out) == list_answer(fast.predict(["good", ""]), fast).as_dict()
     assert several.status == 0
 
 

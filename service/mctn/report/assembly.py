@@ -1,7 +1,7 @@
 """Put entries together: ranked, grouped, and as a whole report."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from mctn.errors import InputError
@@ -19,8 +19,11 @@ from mctn.report.groups import (
 from mctn.report.shapes import Grouping, Report
 from mctn.report.topics import TOPIC_COLUMNS, topic_rows, topics_of
 
+_ALWAYS_COMPARED = ("agent_speaker", "source")
 # Those of our own columns that can be grouped by, unless the user has one of the same name.
-OUR_GROUPS = ("agent_speaker", "source", "customer_speaker", "ended", "format")
+_OUR_GROUPS = (*_ALWAYS_COMPARED, "customer_speaker", "ended", "format")
+# JSON rows can each bring new keys, and looking at every one in every row would not be linear.
+_MOST_COLUMNS_COMPARED = 200
 _MOST_TOPICS = 200
 _ALWAYS_OURS = ("rank", "error", "p_negative", "p_neutral", "p_positive")
 
@@ -30,8 +33,11 @@ def assemble(entries: Sequence[Entry], group_by: str | None, model: str, version
     ranked = [entries[at] for at in ranking(entries)]
     keys = field_keys(ranked)
     results = Results([entry.score for entry in ranked], [entry.label for entry in ranked])
-    columns = {key: [value_of(e.fields.get(name)) for e in ranked] for name, key in keys.items()}
-    ours = {name: [value_of(e.row.get(name)) for e in ranked] for name in OUR_GROUPS[:2]}
+    columns = {
+        key: [value_of(entry.fields.get(name)) for entry in ranked]
+        for name, key in islice(keys.items(), _MOST_COLUMNS_COMPARED)
+    }
+    ours = {name: [value_of(entry.row.get(name)) for entry in ranked] for name in _ALWAYS_COMPARED}
     topics = topics_of(ranked)
     tables = [entry.table for entry in entries if entry.table]
     report = Report(
@@ -95,7 +101,7 @@ def _group(entries: Iterable[Entry], group_by: str) -> tuple[str, Grouping]:
         if names not in spelling:
             spelling[names] = find_column(asked, names)
         name = spelling[names]
-        ours = entry.row.get(asked) if asked in OUR_GROUPS else None
+        ours = entry.row.get(asked) if asked in _OUR_GROUPS else None
         values.append(value_of(ours if name is None else entry.fields[name]))
         results.scores.append(entry.score)
         results.labels.append(entry.label)
@@ -108,7 +114,7 @@ def check_group_by(group_by: str, names: Iterable[str]) -> str:
     asked, _ = split_period(group_by)
     if column := find_column(asked, list(names)):
         return column
-    if asked in OUR_GROUPS or group_by == TOPIC:
+    if asked in _OUR_GROUPS or group_by == TOPIC:
         return asked
     raise InputError(
         "unknown_column",

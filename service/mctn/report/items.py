@@ -115,9 +115,10 @@ def _items_of(content: Call | Table, file: File, reading: Reading) -> Iterator[I
 
 
 def _rows(table: Table, source: str) -> Iterator[Item]:
-    kept = [(at, name) for at, name in enumerate(table.header) if at != table.positions["text"]]
     for row in table.rows():
-        fields = {name: row.cells[at] for at, name in kept}
+        cells = zip(table.header, row.cells, strict=True) if row.record is None else row.record
+        fields = dict(cells)
+        fields.pop(table.columns["text"], None)
         yield Item(source, table.text(row), fields, row=row.number)
 
 
