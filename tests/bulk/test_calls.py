@@ -155,7 +155,7 @@ def test_a_scored_table_is_skipped_only_if_it_was_not_named(mctn_predict):
 
 
 def test_words_and_names_stay_text(mctn_predict):
-    Path("a.vtt").write_text("WEBVTT\n\n00:01.000 --> 00:02.000\n<v =A\x1b[1m>=cmd is bad\x07\n")
-    assert not {"\x1b", "\x07"} & set(mctn_predict("--file", "a.vtt").out)
-    (row,) = mctn_predict("--file", "a.vtt", "--output", "out.csv").rows()
+    Path("a.json").write_text(json.dumps([{"speaker": "=A\x1b[1m", "text": "=cmd is bad\x07"}]))
+    assert not {"\x1b", "\x07"} & set(mctn_predict("--file", "a.json").out)
+    (row,) = mctn_predict("--file", "a.json", "--by", "segment", "--output", "out.csv").rows()
     assert (row["speaker"][:2], row["text"][:2], row["score"][0]) == ("'=", "'=", "-")

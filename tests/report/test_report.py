@@ -143,3 +143,14 @@ def test_topics_merge_across_calls_and_leave_out_what_agents_say(fast):
         ("battery", 2),
         ("screen", 1),
     ]
+
+
+def test_a_chats_day_is_its_first_messages_read_with_the_whole_column(fast):
+    rows = [
+        (day, f"{day}/03/2026 10:0{minute}", speaker, HAPPY)
+        for day in (4, 20)
+        for minute, speaker in enumerate(["Agent", "Customer"])
+    ]
+    files = reviews("call_id,timestamp,speaker,text", rows)
+    report = make_report(fast, files, group_by="timestamp:month")
+    assert [(row["timestamp"], row["count"]) for row in report.groups] == [("2026-03", 2)]

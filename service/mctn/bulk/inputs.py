@@ -47,6 +47,14 @@ class Input:
                 message = "changed while it was being scored. Run the command again."
                 raise InputChanged("input_changed", f"{printable(self.file.name)} {message}")
 
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        """Say which file a fault is in."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(error.code, printable(f"{self.file.name}: {error}")) from None
+
     def _stamp_now(self) -> str:
         return self.stamp if self.copy else _on_disk(self.file).stamp
 

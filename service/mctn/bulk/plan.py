@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -14,10 +14,8 @@ from mctn.bulk.output import Convert
 from mctn.bulk.ranked import Ranked
 from mctn.bulk.request import Request
 from mctn.bulk.sheets import WHOLE_FILE_STYLES
-from mctn.bulk.terminal import printable
 from mctn.bulk.workers import Batch
 from mctn.bundle import Bundle
-from mctn.errors import InputError
 from mctn.pipeline import Options
 from mctn.readers import Table, kind_of, open_source
 from mctn.report import Draft
@@ -86,7 +84,7 @@ def _plan_items(work: batches.Work, request: Request, bundle: Bundle, many: bool
 def _plan_rows(one: Input, request: Request, files: ExitStack) -> Plan | None:
     """None if the file turns out to be a call."""
     name = one.file.name
-    with _naming(name), ExitStack() as opened:
+    with ExitStack() as opened:
         file = opened.enter_context(one.open())
         # Excel reads UTF-8 only with the mark that it writes itself.
         marked = request.style in SEPARATORS and file.read(3) == codecs.BOM_UTF8
@@ -96,13 +94,9 @@ def _plan_rows(one: Input, request: Request, files: ExitStack) -> Plan | None:
             return None
         files.push(opened.pop_all())
     layout = _row_layout(table, request)
-
-    def named_batches() -> Iterator[Batch]:
-        with _naming(name):
-            yield from batches.row_batches(table, file, request, layout)
-
+    work = batches.row_batches(table, file, request, layout)
     convert = partial(layout.convert, table) if isinstance(layout, rows.SheetRows) else None
-    return Plan("\ufeff" * marked + layout.head, named_batches(), convert, table.columns)
+    return Plan("\ufeff" * marked + layout.head, work, convert, table.columns)
 
 
 def _row_layout(table: Table, request: Request) -> rows.RowLayout:
@@ -113,12 +107,3 @@ def _row_layout(table: Table, request: Request) -> rows.RowLayout:
     if request.style == "jsonl":
         return rows.JsonRows(table.header, request.include)
     return rows.ReadableRows(table.positions["text"])
-
-
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    """Say which file a fault is in."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(error.code, printable(f"{name}: {error}")) from None

@@ -78,6 +78,7 @@ class _Run:
         with ExitStack() as files:
             if self.alone:
                 files.enter_context(self.inputs[0].unchanged())
+                files.enter_context(self.inputs[0].named_in_errors())
             plan = make_plan(self.inputs, self.request, self.bundle, files)
             self.output = output = self._open_output(plan)
             self._score_batches(plan, output)

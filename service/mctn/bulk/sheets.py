@@ -136,6 +136,8 @@ def _arrow_schema(sheet: Sheet) -> Any:
     types: dict[frozenset[type], Any] = {
         frozenset([bool]): pa.bool_(),
         frozenset([int]): pa.int64(),
+        frozenset([_LongInteger]): pa.int64(),
+        frozenset([int, _LongInteger]): pa.int64(),
         frozenset([float]): pa.float64(),
         frozenset([int, float]): pa.float64(),
         frozenset([date]): pa.date32(),
@@ -148,11 +150,15 @@ def _arrow_schema(sheet: Sheet) -> Any:
     return pa.schema(fields, sheet.schema.metadata if sheet.schema else None)
 
 
+class _LongInteger:
+    """Stands for the integers that a column of floats would round."""
+
+
 def _kind_of(value: Any) -> type:
     """A value's type, or text if a column of that type could change it."""
-    if getattr(value, "tzinfo", None) or (isinstance(value, int) and abs(value) > 2**53):
-        return str
-    return type(value)
+    if isinstance(value, int) and abs(value) > 2**53:
+        return _LongInteger if abs(value) < 2**63 else str
+    return str if getattr(value, "tzinfo", None) else type(value)
 
 
 def _encodable(value: Any) -> str | None:

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from mctn.bulk import terminal
+from mctn.engine.graph import DETAILS
 from mctn.model import load
 from mctn.pipeline import list_answer, score_texts, single_answer
-from mctn.predictor import DETAILS
 
 # The same roles as `mctn.readers.ROLES`, which is too slow to import for a single text.
 _COLUMNS = {

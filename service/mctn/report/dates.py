@@ -11,11 +11,14 @@ _PART = rf"(\d{{1,4}}|(?:{'|'.join(_MONTHS)})[a-z]*)(?:st|nd|rd|th)?"
 _DATE = re.compile(
     rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?{'[-/., ]{1,2}'.join([_PART] * 3)}(?!\d)"
 )
+# It may stand anywhere, as in "Wed Mar 04 10:00:00 +0000 2026".
+_CLOCK = re.compile(r"\d\d?:\d\d\S* ?(?:[-+]\d{4} |[a-z]{2,4} )?")
 _PACKED = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)$")
 # Seconds or milliseconds since 1970.
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3})?(?:\.\d+)?$")
 # The places of the year, the month and the day.
 _ORDERS = ((0, 1, 2), (2, 0, 1), (2, 1, 0))
+_LONGEST_DATE = 60
 
 Parts = tuple[str, ...]
 
@@ -49,7 +52,8 @@ def period_of(day: date, period: str) -> str:
 
 
 def _parts(value: str, bare_numbers: bool) -> Parts | None:
-    if written := _DATE.match(value[:40].lower()) or (bare_numbers and _PACKED.match(value)):
+    without_clock = _CLOCK.sub("", value[:_LONGEST_DATE].lower())
+    if written := _DATE.match(without_clock) or (bare_numbers and _PACKED.match(value)):
         return written.groups()
     if bare_numbers and (seconds := _UNIX_TIME.match(value)):
         return tuple(datetime.fromtimestamp(int(seconds[1]), UTC).date().isoformat().split("-"))

@@ -22,7 +22,7 @@ _MOST_GROUPINGS = 12
 _LONGEST_NAME = 80
 # The longest stretches, in days, that a trend shows by day and by week.
 _LONGEST_BY_DAY, _LONGEST_BY_WEEK = 31, 366
-_ABOUT_TIME = re.compile("date|time|created|day", re.IGNORECASE)
+_ABOUT_TIME = re.compile("date|time|created|start|day", re.IGNORECASE)
 
 
 @dataclass

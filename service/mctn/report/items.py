@@ -8,6 +8,7 @@ from typing import Any
 
 from mctn.errors import InputError
 from mctn.readers import Call, PendingCall, Table, calls_in, open_source
+from mctn.report.dates import read_days
 from mctn.report.files import File, is_our_header, own_output, reason_to_skip
 from mctn.report.groups import find_column, split_period
 from mctn.report.shapes import TableRead
@@ -124,18 +125,24 @@ def _rows(table: Table, source: str) -> Iterator[Item]:
 
 def _calls(table: Table, source: str, reading: Reading) -> Iterator[Item]:
     kept = _columns_of_calls(table, reading.group_by) if reading.with_fields else []
+    start = table.columns.get("start", "")
     for call in table.calls():
-        fields = {name: call.fields.get(name) for name in kept}
+        fields = {name: call.fields[name] for name in kept}
+        # Its first turn's date is the call's. It stays as written, since only the whole column
+        # can tell whether 03/04 is in March.
+        if read_days([str(call.fields.get(start))], bare_numbers=True):
+            fields[start] = call.fields[start]
         yield Item(source, call, fields, call.name)
 
 
 def _columns_of_calls(table: Table, group_by: str | None) -> list[str]:
     """The columns that describe a whole call, and not one turn of it."""
-    kept = set(table.constant_columns())
+    kept = {*table.constant_columns(), table.columns.get("call")}
     # A few calls that changed hands should not rule out grouping by agent: they go to the first.
     asked = group_by and find_column(split_period(group_by)[0], table.header)
-    if asked and asked not in (table.columns.get("speaker"), table.columns.get("role")):
+    if asked not in table.columns.values():
         kept.add(asked)
-    # Every row of the report has the call's id as `call` already.
-    kept -= {table.columns["text"], "call" if table.columns.get("call") == "call" else None}
+    # Every row has the call's id under that name already.
+    if table.columns.get("call") == "call":
+        kept.remove("call")
     return [name for name in table.header if name in kept]
