@@ -67,10 +67,12 @@ async function analyse() {
   byId("error").textContent = "";
   try {
     const outcome = await outcomeOfInput(progress);
+    const picking = document.activeElement.closest("#form select")?.id;
     stopNavigation();
     outcome.show();
     showChoices(outcome.report ? choicesIn(outcome.report, picked) : []);
-    byId("view").querySelector("h2").focus();
+    // The arrow keys change a list at once, and must be able to go on to its next entry.
+    (byId(picking) ?? byId("view").querySelector("h2")).focus();
   } catch (error) {
     if (!progress.signal.aborted) showFailure(error);
   } finally {

@@ -4,7 +4,7 @@ const MOMENTS_OF_EACH_SIGN = 3;
 
 function callView(item, context) {
   const { row, detail } = item;
-  const segments = detail.segments.map((_, at) => segmentOf(item, at));
+  const segments = segmentsOf(item);
   const transcript = transcriptCard(segments);
   const [chart, moments] = [el("div"), el("div")];
 
@@ -24,19 +24,23 @@ function callView(item, context) {
   }
 
   showSpeaker(null);
-  const skipped = Object.entries(row.skipped).map(([kind, count]) => `${kind.replaceAll("_", " ")} ${count}`);
-  const about = [
-    row.call && fileName(row.source),
-    `read as ${row.format}`,
-    skipped.length > 0 && `skipped: ${skipped.join(", ")}`,
-  ];
-  const summary = el(
-    "div.stack.summary",
-    card("Overview", callVerdicts(item), coverageNote(row, segments, detail.speakers), chart, moments),
-    detail.speakers.length > 1 && speakersCard(detail.speakers, showSpeaker),
+  const summary = card("Overview", callVerdicts(item), coverageNote(row, segments, detail.speakers), chart, moments);
+  summary.classList.add("summary");
+  const speakers = detail.speakers.length > 1 && speakersCard(detail.speakers, (speaker) => {
+    showSpeaker(speaker);
+    chart.scrollIntoView({ block: "nearest" });
+  });
+  const node = el(
+    "div",
+    itemHeading(item, aboutCall(row), context),
+    el("div.call", summary, el("div.stack", speakers, transcript.node)),
   );
-  const node = el("div", itemHeading(item, about, context), el("div.call", summary, transcript.node));
-  return { title: item.name, node, reveal: ({ sentence }) => transcript.reveal(sentence) };
+  return { title: item.name, item, node, reveal: ({ sentence }) => transcript.reveal(sentence) };
+}
+
+function aboutCall({ call, source, format, skipped }) {
+  const kinds = Object.entries(skipped).map(([kind, count]) => `${kind.replaceAll("_", " ")} ${count}`);
+  return dotted(call && fileName(source), `read as ${format}`, kinds.length > 0 && `skipped: ${kinds.join(", ")}`);
 }
 
 function callVerdicts(item) {
@@ -44,12 +48,12 @@ function callVerdicts(item) {
   const pair = (name, result) => el("div", el("dt", name), el("dd", verdict(result)));
   const who = byLowestSpeaker(item) ? "Lowest speaker" : "Customer";
   const several = detail.speakers.length > 1;
-  const named = ![null, "customer"].includes(row.customer_speaker?.toLowerCase() ?? null);
+  const name = row.customer_speaker ?? who;
   return [
     el(
       "dl.fields.verdicts",
-      several && pair([who, named && [": ", el("bdi", row.customer_speaker)]], item),
-      several && pair("They ended", { score: row.closing, label: row.ended }),
+      several && pair([who, folded(name) !== folded(who) && [": ", el("bdi", name)]], item),
+      several && pair("How they ended", { score: row.closing, label: row.ended }),
       pair("Whole call", row),
     ),
     several && byLowestSpeaker(item) && el("p.quiet", "No name or role says who the customer is."),

@@ -12,8 +12,7 @@ function createFilters({ report, items }) {
   const changed = () => listeners.forEach((listener) => listener());
   const facets = facetsOf(report, items).map((facet, at) => createFacet(facet, at, changed));
   const facetFor = (by) => facets.find((facet) => facet.by === by);
-  const placeholder = `Search ${report.unit === "call" ? "what was said" : "the text"}, or any column`;
-  const search = el("input", { type: "search", "aria-label": "Search", placeholder, oninput: changed });
+  const search = el("input", { type: "search", "aria-label": "Search", placeholder: "Search", oninput: changed });
   const words = () => folded(search.value).split(/\s+/).filter(Boolean);
 
   function searchable(item) {

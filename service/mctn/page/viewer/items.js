@@ -47,6 +47,8 @@ function segmentOf({ row, detail }, at) {
   };
 }
 
+const segmentsOf = (call) => call.detail.segments.map((_, at) => segmentOf(call, at));
+
 /** The text of each of an item's segments. */
 const textsOf = (item) =>
   item.isCall ? item.detail.segments.map(([, , , text]) => text) : [item.row.text];

@@ -39,16 +39,15 @@ function rankedList(context, filters) {
   filters.onChange(update);
   update();
   const title = report.unit === "call" ? "Calls that need attention" : "Ranked rows";
-  const list = card(
+  return card(
     title,
     el("p.aside", count, " ", clear),
     el("div.controls.search", filters.search, sort.field),
-    el("div.controls", filters.fields),
+    el("div.controls.filters", filters.fields),
     rankingNote(items),
     el("table.ranked", el("thead", el("tr", el("th.rank", { scope: "col" }, "#"), headers)), body),
     foot,
   );
-  return list;
 }
 
 const byLowestSpeaker = (item) => item.isCall && item.row.ranked_by === "lowest_speaker";
@@ -82,7 +81,7 @@ function listLine(item, withEnding, fields, words) {
       ]),
     ),
     withEnding && el("td.ended", item.isCall && row.ended && el(`span.verdict.${row.ended}`, row.ended)),
-    cells.map((cell) => el("td.cell", { title: cell }, cell && el("bdi", cell))),
+    cells.map((cell) => el("td.cell", cell && el("bdi", cell))),
   );
 }
 

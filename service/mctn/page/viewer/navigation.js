@@ -4,21 +4,22 @@
 let trail = [];
 let depth = 0;
 let viewAt = null;
+let shownView = null;
 
 const addressOf = (place) => `#${new URLSearchParams(place)}`;
-const placeAt = (address) => Object.fromEntries(new URLSearchParams(address.slice(1)));
+const presentPlace = () => Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].map(([name, at]) => [name, Number(at)]));
 
 /**
- * Show what the address names. `find(place)` gives a view, which is
- * `{ title, node, reveal }`; `reveal(place)` is optional, and says whether it took the focus.
+ * Show what the address names. `find(place, shownView)` gives a view, which is
+ * `{ title, node, reveal }`. `reveal(place)` is optional, and says whether it took the focus.
  */
 function startNavigation(find) {
-  [trail, depth, viewAt] = [[], 0, find];
+  [trail, depth, viewAt, shownView] = [[], history.state?.depth ?? 0, find, null];
   history.scrollRestoration = "manual";
   history.replaceState({ depth }, "");
   addEventListener("popstate", returnToStep);
   addEventListener("keydown", escapeGoesBack);
-  enter(placeAt(location.hash)).reveal?.(placeAt(location.hash));
+  enter(presentPlace()).reveal?.(presentPlace());
 }
 
 /** Show nothing, and forget the place, which belonged to the last results. */
@@ -26,6 +27,7 @@ function stopNavigation() {
   removeEventListener("popstate", returnToStep);
   removeEventListener("keydown", escapeGoesBack);
   history.replaceState(null, "", location.pathname + location.search);
+  document.title = "mctn";
   document.body.classList.remove("inside");
   byId("view").replaceChildren();
 }
@@ -44,7 +46,7 @@ function link(tagAndClasses, place, content, { replace = false } = {}) {
 
 function go(place, { replace = false } = {}) {
   // However many sentences of a call are visited, one Back leaves them all.
-  const amongSentences = "sentence" in place && trail[depth - 1]?.view === trail[depth].view;
+  const amongSentences = "sentence" in place && trail[depth - 1]?.view === shownView;
   if (replace || amongSentences) {
     history.replaceState({ depth }, "", addressOf(place));
   } else {
@@ -80,7 +82,7 @@ function returnToStep(event) {
   if (!event.state) trail.length = depth + 1;
   depth = event.state?.depth ?? depth + 1;
   history.replaceState({ depth }, "");
-  const [step, place] = [trail[depth], placeAt(location.hash)];
+  const [step, place] = [trail[depth], presentPlace()];
   if (!step) return arrive(place);
   enter(place, step.view).reveal?.(place);
   step.focused?.focus({ preventScroll: true });
@@ -94,7 +96,8 @@ function arrive(place) {
   view.node.querySelector("h2").focus({ preventScroll: true });
 }
 
-function enter(place, view = viewAt(place)) {
+function enter(place, view = viewAt(place, shownView)) {
+  shownView = view;
   trail[depth] = { view };
   document.title = `${view.title} · mctn`;
   document.body.classList.toggle("inside", view !== viewAt({}));

@@ -5,7 +5,7 @@ function overview(context) {
   const filters = createFilters(context);
   const list = rankedList(context, filters);
   const title = counted(items.length, report.unit);
-  const csv = button("Download CSV", () => downloadCsv(context.listed.map(({ row }) => row)));
+  const csv = button("Download CSV", () => downloadCsv(context.listed.map(itemRow)));
   csv.title = "The list as it is now filtered and sorted";
 
   /** Narrow the list to one group, or widen it again, and bring it into sight. */
@@ -53,7 +53,7 @@ function headlineFigures({ report: { summary, unit }, items }) {
   return el(
     "dl.card.figures",
     figure(
-      ofCalls ? "Mean customer score" : "Mean score",
+      ofCalls ? "Customers’ mean" : "Mean score",
       [signed(summary.score), el("small", " on a scale of ±3")],
       `95% interval ${interval(summary)}`,
     ),

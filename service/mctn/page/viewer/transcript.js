@@ -5,7 +5,7 @@ function transcriptCard(segments) {
   const sentences = segments.map(sentenceNode);
   const turns = turnsOf(segments).map((turn) => el(
     "li",
-    el("p.who", el("b", el("bdi", turn[0].speaker.speaker)), " ", el("span.quiet", clock(turn[0].start))),
+    turnHead(turn[0]),
     el("p", { dir: "auto" }, turn.map(({ at }) => [sentences[at], " "])),
   ));
   const back = el("button.button.primary.return", { type: "button", hidden: "", onclick: goBack }, "↑ Back");
@@ -19,7 +19,7 @@ function transcriptCard(segments) {
 
   function reveal(at) {
     current?.classList.remove("current");
-    current = sentences[Number(at)];
+    current = sentences[at];
     back.hidden = !current;
     current?.classList.add("current");
     current?.focus({ preventScroll: true });
@@ -39,6 +39,11 @@ function turnsOf(segments) {
     else turns.push([segment]);
   }
   return turns;
+}
+
+function turnHead({ speaker: { speaker }, start }) {
+  if (speaker === null && start === null) return null;
+  return el("p.who", el("b", el("bdi", speaker)), " ", el("span.quiet", clock(start)));
 }
 
 function sentenceNode(segment) {
