@@ -126,7 +126,7 @@ def summarise(
         coverage=tally.coverage,
         segments=segments,
         speakers=speakers,
-        topics=tally.topics and tally.topics.ranked(),
+        topics=tally.topics.ranked() if tally.topics else None,
         format=segmented.call.format,
         columns=segmented.call.columns,
         skipped=dict(sorted(tally.skipped.items())),

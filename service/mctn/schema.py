@@ -51,6 +51,12 @@ class Shape(msgspec.Struct, omit_defaults=True):
         # pandas makes columns of a dataclass's fields, so `DataFrame(predictions)` is a table.
         dataclass(init=False, repr=False, eq=False, match_args=False)(cls)
 
+    def __getitem__(self, field: str) -> Any:
+        """Code that was written for the JSON reads a shape too, as in `moment["text"]`."""
+        if field not in self.__struct_fields__:
+            raise KeyError(field)
+        return getattr(self, field)
+
     def as_dict(self) -> dict[str, Any]:
         """The same as its JSON from `POST /predict`, in plain dicts and lists."""
         plain: dict[str, Any] = msgspec.to_builtins(self, enc_hook=_as_cause)

@@ -35,7 +35,8 @@ def test_a_name_gives_a_role_only_when_it_is_plain(names, role):
     [
         (["Agent", "Tom"], None, ["agent", "customer"]),
         (["Operator", "Caller"], None, ["agent", "customer"]),
-        (["Agent", "Supervisor"], None, ["agent", "agent"]),
+        (["Agent", "Supervisor"], None, ["agent", None]),
+        (["Supervisor", "Tom"], None, [None, None]),
         (["Agent", "Tom", "Ana"], None, ["agent", None, None]),
         (["Agent", None], None, ["agent", None]),
         (["Maya", "Tom"], None, [None, None]),

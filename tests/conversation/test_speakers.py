@@ -20,6 +20,7 @@ def test_shares_change_and_moments(summed_up):
     assert speaker.opening < -1 < 1 < speaker.closing
     assert speaker.change == speaker.closing - speaker.opening
     assert [moment.segment for moment in speaker.moments] == [1, 0, 4, 5]
+    assert speaker.moments[0]["text"] == speaker.moments[0].text == "I hate this thing."
 
 
 def test_moments_are_three_of_each_sign_and_favour_whole_sentences(summed_up):

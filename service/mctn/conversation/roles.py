@@ -11,7 +11,7 @@ from mctn.schema import Role
 
 _CUSTOMER = word_set("""
     customer cust caller client user enduser visitor consumer shopper buyer subscriber requester
-    cliente clienti usuario usuaria usuário usuária utente appelant utilisateur
+    passenger cliente clienti usuario usuaria usuário usuária utente appelant utilisateur
     kunde kundin anrufer anruferin nutzer klant klient müşteri клиент абонент пользователь
     عميل العميل العملاء زبون الزبون المتصل ग्राहक ลูกค้า 客户 客戶 顾客 顧客 用户 お客様 お客さま 고객
 """)
@@ -20,21 +20,21 @@ _AGENT_ENDINGS = word_set("""
     agent support help helpdesk bot chatbot rep representative
     agente soporte suporte kundenservice kundendienst 客服
 """)
-# "Operator" is left out, since earnings calls and conferences have one too.
 _AGENT = _AGENT_ENDINGS | word_set("""
-    assistant advisor adviser csr ivr supervisor service services care success experience relations
+    assistant advisor adviser csr ivr service services care success experience relations
     asesor asesora operador operadora servicio atención atendente atendimento conseiller conseillère
     assistance operatore operatrice servizio assistenza berater beraterin medewerker konsultant
     temsilci temsilcisi оператор агент поддержка وكيل الوكيل موظف الموظف الدعم خدمة एजेंट
     เจ้าหน้าที่ 坐席 オペレーター 担当者 상담원 상담사
 """)
+# Meetings and earnings calls have these too, so they give no role. But none is ever the customer.
+_NO_CUSTOMER = word_set("operator supervisor manager trainer moderator host interpreter system")
 _QUALIFIERS = word_set("the end live virtual ai technical tech team desk manager al ao de du")
 # These can stand before a name, as in "Agent Maya".
 _TITLES: dict[str, Role] = {
     **dict.fromkeys(word_set("agent agente"), "agent"),
     **dict.fromkeys(word_set("customer caller visitor cliente"), "customer"),
 }
-_OTHER: dict[Role | None, Role] = {"customer": "agent", "agent": "customer"}
 
 _LONGEST_NAME = 100
 _BETWEEN_PARTS = re.compile(r"[()\[\],|/:@–—]| - ")
@@ -61,8 +61,16 @@ def assign_roles(speakers: Sequence[Name], customer: str | None) -> list[Role | 
         return [None] * len(roles)
     if len(speakers) == 2 and all(speaker.name for speaker in speakers):
         first, second = roles
-        return [first or _OTHER.get(second), second or _OTHER.get(first)]
+        return [first or _facing(second, speakers[0]), second or _facing(first, speakers[1])]
     return roles
+
+
+def _facing(other: Role | None, speaker: Name) -> Role | None:
+    """The role of a speaker whose only partner has the `other` role."""
+    if other == "agent":
+        words = _words(speaker.name) + _words(speaker.stated_role)
+        return "customer" if _NO_CUSTOMER.isdisjoint(words) else None
+    return "agent" if other else None
 
 
 def check_customer(customer: str, speakers: Sequence[Name]) -> None:
