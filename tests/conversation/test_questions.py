@@ -17,6 +17,7 @@ def questions(source):
         (["A: It is sent. Is it here? Any problems?", "B: No."], "Any problems?"),
         (["A: Did that work? Take your time.", "B: No."], "Did that work?"),
         (["A: Did that work?", "A: Take your time.", "B: No."], "Did that work?"),
+        (["A: Did that work?", "B: ", "B: No."], "Did that work?"),
         (["A: okay so are you happy with that", "B: no"], "are you happy with that"),
         (["A: 修好了。您满意吗？", "B: 不。"], "您满意吗？"),
         (["Is it fixed?", "No."], "Is it fixed?"),

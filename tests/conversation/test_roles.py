@@ -45,6 +45,7 @@ def test_a_name_gives_a_role_only_when_it_is_plain(names, role):
         (["Maya", "Tom Okafor", "Ana"], "Tom", [None, "customer", None]),
         (["Tom", "Tom Okafor", "Agent"], "Tom", ["customer", None, "agent"]),
         (["Speaker 1", "Speaker 11", "Speaker 2"], "Speaker 1", ["customer", None, None]),
+        (["Maya", "Ann McDonald"], "mcdonald", ["agent", "customer"]),
         (["Agent", "Customer"], "Agent", ["customer", "agent"]),
         (["Tom Hill", "Tom Okafor"], "Tom", [None, None]),
     ],

@@ -36,6 +36,8 @@ class Floor(msgspec.Struct, array_like=True):
 
     def take(self, speaker: str | None, text: str) -> str | None:
         """Note what was said next, and give the question that it answers, if any."""
+        if not text.strip():
+            return None
         answered = None
         # Where nobody is named, any sentence may be someone else's.
         if speaker is None or speaker != self.speaker:

@@ -38,7 +38,8 @@ _TITLES: dict[str, Role] = {
 
 _LONGEST_NAME = 100
 _BETWEEN_PARTS = re.compile(r"[()\[\],|/:@–—]| - ")
-_BETWEEN_WORDS = re.compile(r"[\s_.#*-]+|(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)")
+_BETWEEN_WORDS = re.compile(r"[\s_.#*-]+|(?<=\D)(?=\d)")
+_BEFORE_INNER_CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
 
 
 class Name(NamedTuple):
@@ -95,11 +96,13 @@ def _named(customer: str | None, speakers: Sequence[Name]) -> set[int]:
 
 def _role_in(name: str | None) -> Role | None:
     """The role that a part of a name gives, as in "Maya (Support)", unless the parts disagree."""
-    roles = {_role_of(_words(part)) for part in _parts(name)} - {None}
+    parts = (_BEFORE_INNER_CAPITAL.sub(" ", part) for part in _parts(name))
+    roles = {_role_of(_words(part)) for part in parts} - {None}
     return roles.pop() if len(roles) == 1 else None
 
 
 def _role_of(words: Sequence[str]) -> Role | None:
+    """The role that one part of a name gives. "Customer service" is an agent."""
     words = [word for word in words if not word.isdigit() and word not in _QUALIFIERS]
     if not words:
         return None
