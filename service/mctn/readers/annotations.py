@@ -10,16 +10,22 @@ _SOUNDS = (
     r"cross[ -]talk|silence|pause|noise|static|beep|ring|throat|breath|exhale|inhale|whisper|"
     r"mumbl|overlap|unk|snort|scoff|operator instruction|technical difficult(?:y|ies)"
 )
-# These make a note only in square brackets, which a speaker's own asides are not written in.
-_NOTES = (
-    r"redact|remov|omitted|blank|audio|video|sound|foreign|language|speak|speaker|speech|talk|"
-    r"voice|chatter|background|interrupt|sic|phonetic|ph|sp|name|pii|hold|tone|click|typ|door|"
-    r"slam|knock|bark|phone|record|tape|break|end|cut|nod|smil|shout|scream|sing|hum|yawn|play|"
-    r"bleep|buzz|chim|hesitat|filler|affirmative|image|photo|attachment|sticker|link"
+# In square brackets, a note may also be made wholly of these words.
+_NOTE_WORDS = (
+    r"redact|remov|omitted|blank|no|audio|video|sound|foreign|language|speak|speaker|speech|talk|"
+    r"voice|chatter|background|interrupt|sic|phonetic|ph|sp|name|pii|on|hold|dial|tone|click|typ|"
+    r"door|slam|open|clos|knock|dog|bark|phone|record|tape|break|end|begin|start|stop|resum|of|in|"
+    r"cut|off|out|nod|smil|shout|scream|sing|hum|yawn|play|bleep|buzz|chim|hesitat|filler|"
+    r"affirmative|image|photo|attachment|sticker|link|operator|customer|agent|company|number|"
+    r"address|email|signoff|call|transfer|multiple|non|english|\d+"
 )
-_ENDING = r"(?:s|es|e|ed|ing|ter|se|ping|bing|ion|ly)?"
+_ENDING = r"(?:s|es|e|ed|ing|ter|se|ping|bing|ion)?"
 _SOUND = rf"(?:[\w-]{{1,20}} ){{0,2}}(?:{_SOUNDS}){_ENDING}(?: [\w:-]{{1,20}}){{0,2}}"
-_NOTE_WORD = re.compile(rf"\b(?:{_SOUNDS}|{_NOTES}){_ENDING}\b|_|^[^a-z]*$", re.IGNORECASE)
+_BRACKETED_NOTE = re.compile(
+    rf"\b(?:{_SOUNDS}){_ENDING}\b|_|^speak(?:s|ing) "
+    rf"|^(?:(?:{_NOTE_WORDS}){_ENDING}\b|[ :.,?*-])*+$",
+    re.IGNORECASE,
+)
 _ANNOTATION = re.compile(
     rf"(?:\[[^\[\]]{{1,60}}\]|\( ?{_SOUND} ?\)|<{_SOUND}>|\*{_SOUND}\*|[♪♫][^♪♫]{{0,200}}[♪♫]|[♪♫]"
     r"|#\d\d:\d\d:\d\d-\d#|\(\d{1,2}:\d\d(?::\d\d)?\))",
@@ -29,7 +35,7 @@ _MARKS = re.compile(r"[\[(<*♪♫#]")
 # A note is replaced by this, so that the punctuation around it can be mended afterwards.
 _GAP = "\0"
 _STOP_AFTER_STOP = re.compile(rf"(?:^|(?<=[.?!,]))\s{{0,9}}{_GAP}[.,](?!\S)", re.MULTILINE)
-_GAP_BEFORE_STOP = re.compile(rf" {{0,9}}{_GAP} ?(?=[.,?!](?!\S))")
+_GAP_BEFORE_STOP = re.compile(rf"[ {_GAP}]{{0,20}}{_GAP} ?(?=[.,?!](?!\S))")
 # An editor's insertion, or an aside, which the sentence needs: "I was [not] happy".
 _MEANINGFUL = frozenset(["not", "i", "we", "is", "was", "the", "my", "our"]) | OPINIONS
 _LONGEST_NOTE = 6
@@ -56,4 +62,4 @@ def _is_note(candidate: str) -> bool:
     words = re.findall(r"[\w'’]+", candidate.lower())
     if len(words) > _LONGEST_NOTE or not _MEANINGFUL.isdisjoint(words):
         return False
-    return candidate[0] != "[" or bool(_NOTE_WORD.search(candidate))
+    return candidate[0] != "[" or bool(_BRACKETED_NOTE.search(candidate[1:-1]))

@@ -24,7 +24,7 @@ FIELDS = frozenset(
     date time duration length location place venue title subject topic agenda attendees
     participants speakers present invited id name number type status language keywords file
     filename source transcript recording summary transcriber project interview meeting call
-    channel queue
+    channel queue abstract collection
     """.split()  # noqa: SIM905
 )
 # A line that opens with one of these is an opinion, however much it looks like a name or a note.
@@ -33,7 +33,8 @@ OPINIONS = frozenset(
     good bad great awful terrible horrible dreadful poor worst best excellent lovely nice perfect
     amazing awesome brilliant fantastic rubbish junk garbage trash useless rude slow broken scam
     avoid beware love loved hate hated happy unhappy angry furious sad sorry very really so
-    absolutely totally never unacceptable disappointing disappointed annoying
+    absolutely totally never unacceptable disappointing disappointed annoying ridiculous disgusting
+    disgrace disaster nightmare pathetic appalling outrageous shocking wonderful superb waste
     """.split()  # noqa: SIM905
 )
 _REMARKS = frozenset(
@@ -54,6 +55,12 @@ _SPOKEN = frozenset(
     to at in on by for with about until till around before after like just one two three not thank
     """.split()  # noqa: SIM905
 )
+# Reviewers head their remarks with these, as in "Battery: poor". One that recurs is a speaker.
+_ASPECTS = re.compile(
+    "battery|screen|sound|size|fit|quality|value|design|delivery|shipping|packaging|service|staff|"
+    "food|room|setup|comfort|performance|flimsy|faulty|noisy|dirty|cheap|late|easy|fine|meh|wow",
+    re.IGNORECASE,
+)
 _NOT_NAMES = FIELDS | _REMARKS | OPINIONS
 _LABELS = FIELDS | {"note", "notes", "items"}
 _PARTICLES = frozenset(
@@ -64,6 +71,7 @@ _IS_ROLE = re.compile(rf"{ROLE}(?: [a-z])?|[a-z]\d{{0,2}}", re.IGNORECASE)
 _HEAD = re.compile(NAME_AND_COLON)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [-–|@]+ .*")
 _DESCRIBING_WORD = re.compile(r"[a-z]{4,}(?:ing|[^m]ed|ful|less|ous|[ai]ble|ive)", re.IGNORECASE)
+_ENDS_AS_SPEECH = re.compile(r"(?:[,>]|(?<! [JS]r)(?<!\.[A-Z])\.)$")
 _DATE_OR_EXCLAMATION = re.compile(r"[?!]|,$|\d, (?:19|20)\d\d\b")
 
 
@@ -115,7 +123,7 @@ def is_written_as_name(name: str) -> bool:
 
 def is_bare_name(line: str) -> bool:
     """Whether a whole line could be a name and nothing else."""
-    bare = 0 < len(line) < 100 and ":" not in line and line[-1] not in ".,>"
+    bare = 0 < len(line) < 100 and ":" not in line and not _ENDS_AS_SPEECH.search(line)
     return bare and could_be_name(line) and is_written_as_name(line)
 
 
@@ -140,7 +148,7 @@ def speakers_among(heads: Sequence[Head | None]) -> set[str]:
     sure = sure_speakers(heads)
     named = [head for head in heads if head and (head.name in sure or could_be_name(head.name))]
     once = {head.name for head in named} - sure
-    if not sure and len(once) < 2:
+    if not sure and sum(_is_likely_alone(name) or _is_account(name) for name in once) < 2:
         return sure
     below_title = len(heads) - heads.index(named[0])
     if sure and len(named) < 0.9 * below_title:
@@ -175,13 +183,17 @@ def _is_odd_name(name: str) -> bool:
 
 
 def _is_likely_alone(name: str) -> bool:
-    """Whether a name that comes once is one, and not such as "Overpriced"."""
-    return could_be_name(name) and is_written_as_name(name) and not _DESCRIBING_WORD.fullmatch(name)
+    """Whether a name that comes once is one."""
+    return could_be_name(name) and is_written_as_name(name) and not _is_reviewers_word(name)
 
 
 def _is_account(name: str) -> bool:
-    account = name[0].islower() or "'s " in name or "’s " in name
-    return account and not _DESCRIBING_WORD.fullmatch(name)
+    return (name[0].islower() or "'s " in name or "’s " in name) and not _is_reviewers_word(name)
+
+
+def _is_reviewers_word(name: str) -> bool:
+    """Such as "Overpriced" or "Battery"."""
+    return bool(_DESCRIBING_WORD.fullmatch(name) or _ASPECTS.fullmatch(name))
 
 
 def _words(name: str) -> list[str]:

@@ -4,7 +4,8 @@ Every layout in layouts.py is tried on the text, and the one that finds the most
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import dropwhile
 
 from mctn.readers import clock, names
 from mctn.readers.call import Call, Turn
@@ -16,8 +17,8 @@ from mctn.readers.plain.lines import Line, split_lines, without_markup
 _STAMP = re.compile(STAMP)
 _ANY_CLOCK = re.compile(r"\d:\d")
 _SAMPLE_LINES = 1000
-# A head with a time is better evidence of a layout than one without.
-_WEIGHT_OF_TIME = 1.5
+# WhatsApp puts marks of writing direction around phone numbers.
+_INVISIBLE = "\u200e\u202a\u202c"
 
 _Heads = dict[int, Line]
 
@@ -29,22 +30,29 @@ def read_plain(text: str) -> Call:
     texts = without_markup(written)
     kept = [text for text in texts if not is_footer(text)]
     layout = _best_layout(kept[:_SAMPLE_LINES])
-    lines = _lines(kept, layout)
-    spoken = spoken_lines(lines, has_title=bool(written) and written[0].startswith("# "))
+    if layout.chat:
+        # Whatever stands below a message's head was typed by its sender.
+        kept = texts
+        lines = _lines(kept, layout)
+        spoken = list(dropwhile(lambda line: not line.is_head, lines))
+    else:
+        lines = _lines(kept, layout)
+        spoken = spoken_lines(lines, has_title=bool(written) and written[0].startswith("# "))
     call.skipped["headers"] = len(texts) - len(kept) + len(lines) - len(spoken)
     _add_turns(call, spoken, layout)
-    _expand_short_names(call.turns)
+    if not layout.chat:
+        _expand_short_names(call.turns)
     return call
 
 
 def _best_layout(texts: list[str]) -> Layout:
-    """The layout under which the most heads have words."""
+    """The layout under which the most heads have words. A time or a sure mark adds weight."""
     has_times = any(map(_ANY_CLOCK.search, texts))
 
     def merit(layout: Layout) -> float:
         heads = _heads(texts, layout) if has_times or not layout.needs_time else {}
         return sum(
-            _WEIGHT_OF_TIME if line.start else 1
+            1 + bool(line.start) / 2 + line.sure
             for at, line in heads.items()
             if line.name and _has_words(texts, heads, at)
         )
@@ -66,31 +74,37 @@ def _heads(texts: list[str], layout: Layout, known: set[str] | None = None) -> _
     matches = list(map(layout.pattern.match, texts))
     if not any(matches):
         return {}
-    lines: _Heads = {}
-    heads: list[Head | None] = [None] * len(texts)
-    speakers: set[str | None] = set()
-    for at, match in enumerate(matches):
-        if match and not is_heading(texts[at]):
-            parts = match.groupdict()
-            lines[at] = line = _headed_line(texts[at], match.end(), parts)
-            below_time = at > 0 and bool(_STAMP.fullmatch(texts[at - 1]))
-            timed = bool(line.start or parts.get("title")) or (below_time and bool(line.words))
-            heads[at] = Head(line.name, line.words, timed) if line.name else None
-            if parts.get("sure") is not None and (layout.chat or not is_field(f"{line.name}:")):
-                speakers.add(line.name)
+    lines = {
+        at: _headed_line(texts[at], match.end(), match.groupdict())
+        for at, match in enumerate(matches)
+        if match and not is_heading(texts[at])
+    }
+    heads = [_head(lines.get(at), texts[at - 1] if at else "") for at in range(len(texts))]
     if known is None:
-        speakers |= layout.speakers(heads)
+        speakers = layout.speakers(heads)
     else:
-        speakers = known | {
-            h.name for h in heads if h and len(h.name) > 1 and names.is_role(h.name)
-        }
+        speakers = known | {name for name in names.sure_speakers(heads) if _is_distinct(name)}
+    speakers |= {line.name for line in lines.values() if line.name and line.sure}
     return {at: line for at, line in lines.items() if line.notice or line.name in speakers}
 
 
+def _head(line: Line | None, above: str) -> Head | None:
+    if not (line and line.name):
+        return None
+    below_time = bool(line.words and _STAMP.fullmatch(above))
+    return Head(line.name, line.words, bool(line.start) or line.titled or below_time)
+
+
+def _is_distinct(name: str) -> bool:
+    """Whether a name can be believed in a layout other than the text's usual one."""
+    return " " in name or (len(name) > 1 and names.is_role(name))
+
+
 def _headed_line(text: str, end: int, parts: dict[str, str | None]) -> Line:
-    name = names.unbracketed(parts["name"] or "") or None
+    name = names.unbracketed(parts["name"] or "").strip(_INVISIBLE) or None
     line = Line(text, text[end:], name, parts.get("start"), parts.get("end"), parts.get("date"))
-    line.notice = parts.get("notice") is not None
+    line.notice, line.titled = parts.get("notice") is not None, bool(parts.get("title"))
+    line.sure = parts.get("sure") is not None and not is_field(f"{name}:")
     # The time may also follow the name, as in "Ann: [0:04] words".
     if not line.start and (stamp := _STAMP.match(line.words)) and stamp["open"]:
         line.words, line.start, line.end = line.words[stamp.end() :], stamp["start"], stamp["end"]
@@ -98,28 +112,37 @@ def _headed_line(text: str, end: int, parts: dict[str, str | None]) -> Line:
 
 
 def _lines(texts: list[str], layout: Layout) -> list[Line]:
-    """Every line in its parts. A time on a line of its own goes to the next line."""
+    """Every line in its parts."""
     heads = _heads(texts, layout)
-    speakers = {line.name for line in heads.values() if line.name}
-    if not speakers:
-        heads = {}
-    elif layout.typed:
+    if layout.typed:
+        speakers = {line.name for line in heads.values() if line.name}
         for other in LAYOUTS:
             if other.typed and other is not layout:
                 heads = _heads(texts, other, speakers) | heads
-    stamps = [None if layout.chat and heads else _STAMP.match(text) for text in texts]
+    stamps = [None if layout.chat else _STAMP.match(text) for text in texts]
     # "10:30 is too late" starts with a time, but then few of the other lines do.
     stamps_are_usual = sum(map(bool, stamps)) > max(1, len(texts) / 2)
-    lines = []
-    waiting = None
-    for at, (text, stamp) in enumerate(zip(texts, stamps, strict=True)):
-        line = heads.get(at) or _unnamed_line(text, stamp, stamps_are_usual)
-        if waiting and not line.start:
-            line.start, line.end = waiting.start, waiting.end
-        waiting = None if line.name or line.words else line
-        if not waiting:
-            lines.append(line)
-    return lines
+    return _with_lone_times_moved_down(
+        heads.get(at) or _unnamed_line(text, stamp, stamps_are_usual)
+        for at, (text, stamp) in enumerate(zip(texts, stamps, strict=True))
+    )
+
+
+def _with_lone_times_moved_down(lines: Iterable[Line]) -> list[Line]:
+    """A time on a line of its own is that of the next line, unless it is all that someone said."""
+    moved: list[Line] = []
+    time = None
+    for line in lines:
+        if line.name or line.words or line.notice:
+            if time and not line.start:
+                line.start, line.end = time.start, time.end
+            moved.append(line)
+            time = None
+        elif moved and moved[-1].start and not moved[-1].words:
+            moved.append(Line(line.text, line.text))
+        else:
+            time = line
+    return moved
 
 
 def _unnamed_line(text: str, stamp: re.Match[str] | None, stamps_are_usual: bool) -> Line:
@@ -192,7 +215,7 @@ def _expand_short_names(turns: list[Turn]) -> None:
 
 def _short_forms(name: str) -> set[str]:
     written, _, aside = name.casefold().partition(" (")
-    words = written.split()
+    words = written.partition(",")[0].split()
     given = {aside.rstrip(")")} if aside else set()
     if len(words) < 2 or names.is_role(name):
         return given

@@ -27,7 +27,10 @@ _FOOTER = re.compile(
 )
 # What Meet and Teams make of a meeting's name, whatever is in it.
 _TITLE_ENDINGS = (" - Transcript", "-Meeting Recording", "-Meeting Transcript")
-_TRANSCRIPT_HEADING = re.compile(r"\W{0,4}(?:full (?:\w+ ){0,2})?transcript\W{0,4}", re.IGNORECASE)
+_TRANSCRIPT_HEADING = re.compile(
+    r"\W{0,4}(?:full (?:\w+ ){0,2})?transcript[^\w.?!]{0,4}", re.IGNORECASE
+)
+_NOTES_HEADING = re.compile(r"\W{0,4}(?:(?:\w+ )?(?:summary|notes)|takeaways):?", re.IGNORECASE)
 # A list of people or keywords follows these.
 _LIST_HEADING = re.compile(
     r"(?:(?:summary|company|corporate|other|(?:conference )?call) )?"
@@ -47,6 +50,7 @@ _CAST = re.compile("interviewe[re]|participant|respondent|researcher|narrator", 
 _DATE_AND_TIME = re.compile(r"[\w, ]{0,25}\d{4},? (?:at )?\d\d?:\d\d ?[ap]\.m\.", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<! Inc)(?<! Ltd)(?<=[A-Za-z])[.?!][\"”]?$|[a-z]{3}[.?!] [A-Z]")
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Mm]y|me|[Yy]our)\b")
+_ABOUT_THE_DOCUMENT = re.compile(r"\b(?:interview|transcri\w+|rights|copyright)\b", re.IGNORECASE)
 _LONGEST_TITLE = 15
 
 
@@ -64,18 +68,19 @@ def is_heading(line: str) -> bool:
 def is_field(line: str) -> bool:
     """Whether a line is such as "Date: 4 January" or "Call ID: 7"."""
     field = _FIELD.match(line)
-    if not field or _PERSONAL.search(line):
+    if not field or _is_personal(line[field.end() :]):
         return False
     words = field[1].lower().split()
-    return words[-1] in names.FIELDS or words[0] == "date" or bool(_CREDIT.match(line))
+    described = words[0] == "date" or (words[0] in names.FIELDS and words[1:2] == ["of"])
+    return words[-1] in names.FIELDS or described or bool(_CREDIT.match(line))
 
 
 def reads_as_speech(line: str) -> bool:
     """Whether a line above the first turn is more like a sentence than like a title."""
-    if _DATE_AND_TIME.fullmatch(line) or is_field(line):
+    if not line or _DATE_AND_TIME.fullmatch(line) or is_field(line):
         return False
     words = line.split()
-    unpunctuated = len(words) > 2 and (line[0].islower() or _is_opinion(line))
+    unpunctuated = (len(words) > 2 and line[0].islower()) or _is_opinion(line)
     prose = len(words) > _LONGEST_TITLE and 2 * sum(map(str.islower, words)) > len(words)
     return unpunctuated or prose or bool(_SENTENCE_END.search(line))
 
@@ -84,6 +89,7 @@ def spoken_lines(lines: list[Line], has_title: bool) -> list[Line]:
     """The lines that someone said. `has_title` is whether the markup made the first a title."""
     if not any(line.is_head for line in lines):
         return lines[_end_of_title(lines, has_title) :]
+    lines = lines[_end_of_notes(lines) :]
     said = _what_each_says(lines)
     first = _first_sure_turn(lines, said)
     opening = _spoken_above(lines, said, first)
@@ -94,10 +100,20 @@ def spoken_lines(lines: list[Line], has_title: bool) -> list[Line]:
 def _end_of_title(lines: list[Line], has_title: bool) -> int:
     """Where the title and the fields end, in a text with no turns."""
     last = len(lines) - 1
-    start = int(last > 0 and (has_title or is_heading(lines[0].text)))
+    start = int(
+        last > 0 and ((has_title and not _is_opinion(lines[0].text)) or is_heading(lines[0].text))
+    )
     while start < last and is_field(lines[start].text) and lines[start].text[-1] not in ".?!":
         start += 1
     return start
+
+
+def _end_of_notes(lines: list[Line]) -> int:
+    """Where a summary of the meeting ends, if the document has one above its transcript."""
+    heads = [at for at, line in enumerate(lines) if line.is_head]
+    if not any(_NOTES_HEADING.fullmatch(line.text) for line in lines[: heads[0]]):
+        return 0
+    return next((at for at in range(heads[-1]) if _TRANSCRIPT_HEADING.fullmatch(lines[at].text)), 0)
 
 
 def _what_each_says(lines: list[Line]) -> list[str]:
@@ -125,11 +141,18 @@ def _first_sure_turn(lines: list[Line], said: list[str]) -> int:
 def _names_the_cast(lines: list[Line], at: int) -> bool:
     """Whether a line is such as "Interviewer: Ann Lee" on a cover page."""
     line = lines[at]
-    if not (names.is_role(line.name or "") and _is_a_name(line.words)):
+    if not _pairs_role_with_name(line):
         return False
     nearby = lines[max(0, at - 3) : at + 4]
     among_fields = any(not other.is_head and is_field(other.text) for other in nearby)
-    return sum([among_fields, " " in line.words, bool(_CAST.match(line.text))]) > 1
+    if _CAST.match(line.text):
+        return among_fields or " " in line.words
+    # "Customer: Total Shambles" looks the same, so here all the signs must agree.
+    return among_fields and sum(_pairs_role_with_name(o) and " " in o.words for o in nearby) > 1
+
+
+def _pairs_role_with_name(line: Line) -> bool:
+    return names.is_role(line.name or "") and _is_a_name(line.words)
 
 
 def _spoken_above(lines: list[Line], said: list[str], first: int) -> list[Line]:
@@ -159,17 +182,18 @@ class _Cover:
         """Whether what looks like a turn is an entry such as "Narrator: Idris Vane"."""
         if not self._lines[at].words:
             return bool(self._fields) and not reads_as_speech(words)
-        if len(self._fields) > 1 and at < self._fields[-1]:
-            return not (_PERSONAL.search(words) or _is_opinion(words))
-        return bool(self._fields) and (_is_a_name(words) or not any(map(str.isalpha, words)))
+        if self._fields and self._fields[0] < at < self._fields[-1]:
+            return not _is_personal(words)
+        is_value = (" " in words and _is_a_name(words)) or not any(map(str.isalpha, words))
+        return at in self._fields or (bool(self._fields) and is_value)
 
     def has_speech(self, at: int) -> bool:
         """Whether a line with no speaker was said. A cover's own prose is about no "I" or "you"."""
         words = self._lines[at].words
         if at and _LIST_HEADING.fullmatch(self._lines[at - 1].text):
             return False
-        personal = bool(_PERSONAL.search(words)) or _is_opinion(words)
-        return bool(words) and reads_as_speech(words) and (personal or len(self._fields) < 2)
+        is_cover = len(self._fields) > 1 or _ABOUT_THE_DOCUMENT.search(words)
+        return reads_as_speech(words) and (not is_cover or bool(_PERSONAL.search(words)))
 
     def _is_field(self, at: int) -> bool:
         line = self._lines[at]
@@ -191,8 +215,19 @@ def _end_of_speech(lines: Sequence[Line], said: Sequence[str], first: int) -> in
 
 
 def _is_a_name(words: str) -> bool:
-    return names.is_bare_name(words) and not words.isupper() and not _is_opinion(words)
+    return names.is_bare_name(words) and not words.isupper() and not _has_opinion_word(words)
+
+
+def _is_personal(words: str) -> bool:
+    """Whether a field's value is a few words of speech. An abstract's are many."""
+    return bool(_PERSONAL.search(words)) or (len(words.split()) < 6 and _is_opinion(words))
 
 
 def _is_opinion(words: str) -> bool:
+    """Whether words give a verdict, unlike a title such as "The Great Lakes"."""
+    is_title = " " in words and names.is_written_as_name(words) and not words.isupper()
+    return _has_opinion_word(words) and not is_title
+
+
+def _has_opinion_word(words: str) -> bool:
     return not names.OPINIONS.isdisjoint(re.findall("[a-z]+", words[:200].lower()))

@@ -16,31 +16,45 @@ _DATED = rf"(?P<date>{DATE})(?:T|,? (?:at )?)"
 # A time at the start of a line, in brackets or not.
 STAMP = rf"@?(?:(?P<open>[\[(]) ?)?{_TIMES}(?(open) ?[\])]:?|(?!\S))\s*(?:[-–|](?: +|$))?"
 _NAME = r"(?P<name>[^:]{1,80}?)"
-_JOB_TITLE = r"(?:[A-Z&(]\S{0,30}|of|and|the|for|at|--?|[–—])"
+_JOB_TITLE = r"(?:[a-z]?[A-Z&(]\S{0,30}|of|and|the|for|at|in|de|--?|[–—])"
+
+_Unsaid = tuple[tuple[SkippedKind, str], ...]
 
 
-def _sure_or_among(heads: Sequence[Head | None]) -> set[str]:
+def _any_likely(heads: Sequence[Head | None]) -> set[str]:
     """For heads that always have a time: the lines between them say nothing against them."""
     return names.speakers_among([head for head in heads if head])
 
 
+def _nearly_all(heads: Sequence[Head | None]) -> set[str]:
+    """For heads that look like timed speech: either most are names and all count, or none does."""
+    found = [head.name for head in heads if head]
+    likely = _any_likely(heads)
+    if sum(name in likely for name in found) < max(2, 0.7 * len(found)):
+        return set()
+    return likely | {name for name in found if len(name) < 80 and names.is_written_as_name(name)}
+
+
 def _taking_turns(heads: Sequence[Head | None]) -> set[str]:
     """For heads that could as well be speech: two must take turns before any is believed."""
-    heads = [
-        h if h and names.is_bare_name(h.name) and not is_sound(h.name) else None for h in heads
-    ]
+    heads = [head if head and _stands_as_name(head) else None for head in heads]
     sure = names.sure_speakers([head and head._replace(timed=False) for head in heads])
     guests = {
         head.name
         for above, head, below in zip([None, *heads], heads, [*heads[1:], None], strict=False)
-        if head and (head.timed or _is_guest(above, head, below, sure))
+        if head and names.is_bare_name(head.name) and _is_guest(above, head, below, sure)
     }
     return sure | guests if sure and len(sure | guests) > 1 else set()
 
 
+def _stands_as_name(head: Head) -> bool:
+    test = names.could_be_name if head.timed else names.is_bare_name
+    return test(head.name) and not is_sound(head.name)
+
+
 def _is_guest(above: Head | None, head: Head, below: Head | None, sure: set[str]) -> bool:
     """Whether a name that comes once has a turn of its own, and is not what was said."""
-    if head.words:
+    if head.words or head.timed:
         return True
     answers = above is not None and above.name in sure and not above.words
     return " " in head.name and not answers and below is None
@@ -55,13 +69,13 @@ class Layout:
     """
 
     head: str
-    speakers: Callable[[Sequence[Head | None]], set[str]] = _sure_or_among
+    speakers: Callable[[Sequence[Head | None]], set[str]] = _any_likely
     # Each turn is a message of its own.
     chat: bool = False
     # People who type a transcript by hand mix these layouts.
     typed: bool = False
     # Patterns for what stands among a turn's words although its speaker did not say it.
-    unsaid: tuple[tuple[SkippedKind, str], ...] = ()
+    unsaid: _Unsaid = ()
     # A first time from this one on is a time of day.
     earliest_time_of_day: float = LATEST_OFFSET
 
@@ -76,7 +90,7 @@ class Layout:
         return CLOCK in self.head.replace(f"(?:{STAMP})?", "")
 
 
-_ZOOM_QUOTES: tuple[tuple[SkippedKind, str], ...] = (
+_ZOOM_QUOTES: _Unsaid = (
     (
         "quotes",
         r"(?s)^(?:Reacted to .{1,2000} with \S{1,20}|Removed an? \S{1,20} reaction from .*)$",
@@ -84,25 +98,22 @@ _ZOOM_QUOTES: tuple[tuple[SkippedKind, str], ...] = (
     ("quotes", r'(?s)^Replying to ["“].{0,2000}?["”](?:$|\n)|^Replying to ["“][^"”]{0,2000}["”]:?'),
 )
 # iPhones open a notice with an invisible left-to-right mark, in every language.
-_WHATSAPP_NOTICES: tuple[tuple[SkippedKind, str], ...] = (
-    (
-        "notices",
-        r"(?s)^\u200e.*|\u200e?<(?:attached: [^<>]{1,200}|[\w ]{1,30} (?:omitted|edited))>",
-    ),
+_WHATSAPP_NOTICES: _Unsaid = (
+    ("notices", r"(?s)^\u200e.*"),
+    ("notices", r"\u200e?<(?:attached: [^<>]{1,200}|[\w ]{1,30} (?:omitted|edited))>"),
+    ("notices", r"^.{0,200}\(file attached\)|(?:^|\u200e)\w{3,8} omitted$"),
     ("notices", r"^(?:This message was deleted|You deleted this message|null)\.?$"),
     ("notices", r"^(?:Missed \w+ call|Waiting for this message|Messages and calls are end-to.*)$"),
-    (
-        "notices",
-        r"^.{0,200}(?:\(file attached\)|\b(?:image|video|audio|sticker|GIF|document) omitted$)",
-    ),
 )
 _SENDER = r'(?P<sure>)(?P<name>(?:(?! changed | added | created )[^:"“]){1,80}):(?:\s+|$)'
-_FATHOM_NOTES: tuple[tuple[SkippedKind, str], ...] = (
+_FATHOM_NOTES: _Unsaid = (
     ("notices", r"\b[A-Z]{3,20}(?: [A-Z]{2,20})?: .{0,400}? - WATCH: https://\S+"),
 )
 
 # Where two fit a text equally well, the earlier is used.
 LAYOUTS = (
+    # A text with no speakers.
+    Layout(r"(?!)"),
     # Zoom's saved chat:  10:00:05 From Ann Lee to Everyone: words
     Layout(
         rf"(?:{_DATED})?(?P<start>{CLOCK})\s+From\s+(?P<sure>)(?P<name>\S.{{0,150}}?)"
@@ -136,7 +147,7 @@ LAYOUTS = (
     # Fireflies and Rev:  Ann Lee: 0:04
     Layout(rf"{_NAME}:\s+{_TIMES}(?:$|\t)"),
     # Fathom, Gong, Word and Trint:  0:04 - Ann Lee
-    Layout(rf"{STAMP}(?P<name>[^:]{{0,99}}[^:.?!,])$", unsaid=_FATHOM_NOTES),
+    Layout(rf"{STAMP}(?P<name>[^:]+)$", _nearly_all, unsaid=_FATHOM_NOTES),
     # Reuters' earnings calls:  Ann Lee, Acme - CEO  [3]
     Layout(r"(?P<name>[^,:\[]{1,60}?)(?:,.{0,200}?)?(?:(?P<sure>\s{2,9})| )\[\d{1,4}\]$"),
     # Ann Lee (0:04): words
@@ -145,14 +156,14 @@ LAYOUTS = (
     Layout(rf"(?:{STAMP})?{NAME_AND_COLON}", names.speakers_among, typed=True),
     # Other earnings calls, with the name on a line of its own:  Ann Lee -- Acme -- Analyst
     Layout(
-        r"(?:[QA] - )?(?P<name>[^:]{1,40}?)"
+        r"(?:[QA] - )?(?P<name>[^:\[]{1,40}?)"
         rf"(?P<title> (?:--?|[–—])(?: {_JOB_TITLE}){{1,20}}(?<![?!]))?$",
         _taking_turns,
     ),
     # Q. words
     Layout(r"(?P<name>[QA])[.)]\s", _taking_turns, typed=True),
     # [Ann Lee] words
-    Layout(rf"(?:{STAMP})?[\[(](?P<name>[^\[\]():]{{1,40}})[\])] ", _taking_turns, typed=True),
+    Layout(rf"(?:{STAMP})?[\[(<](?P<name>[^\[\]():]{{1,40}}?)[\])>] ", _taking_turns, typed=True),
     # Ann Lee - words
     Layout(rf"(?:{STAMP})?(?P<name>[^:]{{1,40}}?) ?[-–—] ", _taking_turns, typed=True),
 )

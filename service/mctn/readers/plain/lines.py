@@ -30,6 +30,10 @@ class Line:
     start: str | None = None
     end: str | None = None
     date: str | None = None
+    # The layout alone shows that the name is one.
+    sure: bool = False
+    # A job title follows the name.
+    titled: bool = False
     # A chat's own remark, such as that someone has joined.
     notice: bool = False
 
