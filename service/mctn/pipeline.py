@@ -154,9 +154,13 @@ def score_call(call: "Call", model: Predictor, options: Options) -> TranscriptRe
 def score_calls(
     calls: Iterable["Call | InputError"], model: Predictor, options: Options
 ) -> list[TranscriptResult | InputError]:
-    """The answer for each of many calls, or why it has none. They share the model's batches."""
+    """The answer for each of many calls, or why it has none.
+
+    They share the model's batches, and not all of them need have the `customer`.
+    """
     many = segment_calls(calls, options)
-    return summarise_calls(many, score_texts(said_in(many), model, options.include), model)
+    said = [utterance for one in many if isinstance(one, Segmented) for utterance in one.said]
+    return summarise_calls(many, score_texts(said, model, options.include), model)
 
 
 def segment_calls(
@@ -172,15 +176,10 @@ def segment_calls(
     return many
 
 
-def said_in(many: Iterable[Segmented | InputError]) -> list[Utterance]:
-    """What the model has to score for many calls. Not all of them need have the `customer`."""
-    return [said for one in many if isinstance(one, Segmented) for said in one.said]
-
-
 def summarise_calls(
     many: Iterable[Segmented | InputError], predictions: Iterable[Prediction], model: Predictor
 ) -> list[TranscriptResult | InputError]:
-    """Like `summarise`, given a prediction for each utterance that was `said_in` the calls."""
+    """Like `summarise`, given a prediction for everything that was `said` in the calls."""
     remaining = iter(predictions)
     results: list[TranscriptResult | InputError] = []
     for one in many:

@@ -20,7 +20,7 @@ def test_the_library_examples(monkeypatch):
     monkeypatch.chdir(ROOT)
     names = {}
     exec("\n".join(examples("library.md", "python")), names)
-    assert names["prediction"].mixed
+    assert names["prediction"].targets
     assert names["reviews"]["score"].isna().tolist() == [False, True, False]
 
 

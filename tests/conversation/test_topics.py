@@ -1,7 +1,7 @@
 import pytest
 
 from mctn.conversation.rollup import verdict
-from mctn.conversation.topics import Topics, topic_key
+from mctn.conversation.topics import Topics
 from mctn.schema import Target, Topic
 
 SAME = [
@@ -13,17 +13,25 @@ SAME = [
 ]  # fmt: skip
 
 
+def topics_in(texts):
+    topics = Topics()
+    for position, text in enumerate(texts):
+        topics.add([Target(text, 0, len(text), 0, "neutral")], position)
+    return topics.ranked()
+
+
 def test_spellings_of_one_thing_merge_and_other_things_do_not():
-    keys = [{topic_key(spelling) for spelling in spellings} for spellings in SAME]
-    assert all(len(one) == 1 and None not in one for one in keys)
-    assert len(set.union(*keys)) == len(SAME)
+    texts = [text for spellings in SAME for text in spellings]
+    merged = [[texts[at] for at in topic.segments] for topic in topics_in(texts)]
+    assert sorted(merged) == sorted(SAME)
 
 
 @pytest.mark.parametrize(
-    "text", ["it", "They", "this", "the product", "These things", "everything", "12.5", "?", ""]
+    "text",
+    ["it", "They", "this", "the product", "These things", "everything", "12.5", "#NAME#", "?", ""],
 )
 def test_a_word_that_names_nothing_is_no_topic(text):
-    assert topic_key(text) is None
+    assert topics_in([text]) == []
 
 
 def test_topics_are_counted_by_sign_and_ranked_by_mentions():

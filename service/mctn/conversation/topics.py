@@ -21,22 +21,19 @@ _EMPTY = word_set("""
     i me you he him she we us they them it mine yours ours theirs itself which what who there here
     one ones everything anything something nothing everyone everybody anyone someone nobody
     thing things stuff product products item items purchase purchases unit units place places
-    experience experiences overall guy guys person lot bit way
-    works worked made built arrived runs use used served located priced shipped
+    experience experiences overall guy guys person customer customers lot bit way kind type
+    works worked made built arrived runs use used served located priced shipped ordered
     eso esto todo producto cosa ça cela tout produit chose es alles produkt tutto prodotto
     isso tudo produto coisa
 """)
 _LONGEST_TOPIC = 80
 
 _EDGES = " .,;:!?…\"'“”‘’«»()[]*-–—。、，！？"
+# What stands in for a private detail: "#NAME#", "PRS_ORG" or "XXXX".
+_MASK = re.compile(r"#\w+#|_|xxx")
 _POSSESSIVE_OR_ELISION = re.compile(r"\s?['’]s$|^l['’]")
 # Both forms lose what could be a plural's ending: "box" and "boxes", "movie" and "movies".
 _ENDING = re.compile(r"(?<=..)(?:(?:ie|y)s?|(?<!s)s(?:es?)?|(?<=[sxzho])es?)$")
-
-
-def topic_key(target: str) -> str | None:
-    """What all spellings of a topic share, or None for a target that names nothing."""
-    return _key(_spelling(target))
 
 
 def _spelling(target: str) -> str:
@@ -44,9 +41,14 @@ def _spelling(target: str) -> str:
     return " ".join(dropwhile(_DETERMINERS.__contains__, words))
 
 
-def _key(spelling: str) -> str | None:
-    if spelling in _EMPTY or len(spelling) > _LONGEST_TOPIC or not any(map(str.isalpha, spelling)):
-        return None
+def _names_something(spelling: str) -> bool:
+    if spelling in _EMPTY or len(spelling) > _LONGEST_TOPIC or _MASK.search(spelling):
+        return False
+    return any(map(str.isalpha, spelling))
+
+
+def _key(spelling: str) -> str:
+    """What all spellings of a topic share."""
     joined = spelling.replace(" ", "").replace("-", "")
     return _ENDING.sub(lambda ending: "y" if ending[0][0] in "iy" else "", joined)
 
@@ -84,8 +86,10 @@ class Topics(msgspec.Struct, array_like=True):
         """Count the targets of the sentence at `position`."""
         for target in targets:
             spelling = _spelling(target.text)
-            if key := _key(spelling):
-                self.mentions.setdefault(key, _Mentions()).add(target, spelling, position)
+            if _names_something(spelling):
+                self.mentions.setdefault(_key(spelling), _Mentions()).add(
+                    target, spelling, position
+                )
 
     def ranked(self) -> list[Topic]:
         """The most mentioned first, each under its most usual spelling."""
