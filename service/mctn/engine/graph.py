@@ -1,9 +1,13 @@
 """One ONNX graph, run on pieces of any number and length."""
 
+import ctypes
+import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from itertools import repeat
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
@@ -24,8 +28,12 @@ _PADDING_TOKENS: dict[Device, int] = {"cpu": 24, "cuda": 16_384}
 
 
 class Graph:
+    """With `batched` false, each piece gets a call of its own."""
+
     def __init__(self, path: Path, device: Device, threads: int, *, batched: bool = True) -> None:
-        self._session = open_session(path, device, threads)
+        self._open = partial(open_session, path, device, threads)
+        if threads > 1:
+            _THREADED.add(self)
         self._batch_tokens = BATCH_TOKENS[device] if batched else 0
         self._padding_tokens = _PADDING_TOKENS[device]
         self._device = device
@@ -37,6 +45,17 @@ class Graph:
         self._input = self._session.get_inputs()[0].name
         self._step_shape = (GLOVE_WIDTH,) if self._input == "vectors" else ()
         self._dtype = np.float32 if self._step_shape else np.int32
+
+    @cached_property
+    def _session(self) -> Any:
+        return self._open()
+
+    def forget_session(self) -> None:
+        """For a forked child, which lacks the session's threads and must open another.
+
+        The old one is never freed, since that would wait for those threads for ever.
+        """
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(vars(self).pop("_session", None)))
 
     def run(self, pieces: Sequence[Piece]) -> list[Output]:
         """An output for each piece, which does not depend on the others."""
@@ -86,3 +105,13 @@ class Graph:
             rows = zip(*results[count:], strict=True)
             tokens = [dict(zip(details, row, strict=True)) for row in rows]
         return list(zip(results[0].tolist(), neutralities, tokens, strict=False))
+
+
+def _after_fork() -> None:
+    for graph in _THREADED:
+        graph.forget_session()
+
+
+_THREADED: WeakSet[Graph] = WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
