@@ -54,11 +54,17 @@ def test_weeks(mctn_predict):
     assert [(r["opened"], r["count"]) for r in rows] == [("2026-03-02", "2"), ("2026-03-16", "1")]
 
 
-@pytest.mark.parametrize("column", ["nonesuch", "speaker", "agent:week"])
+@pytest.mark.parametrize("column", ["nonesuch", "agent:week"])
 def test_a_column_that_cannot_be_grouped_leaves_no_output(mctn_predict, column):
     run = mctn_predict("--file", "in.csv", "--group-by", column, "--output", "out.csv")
     assert (run.status, "to group by" in run.err) == (1, True)
     assert [path.name for path in Path().iterdir()] == ["in.csv"]
+
+
+def test_grouping_by_what_describes_a_turn_groups_the_rows(mctn_predict):
+    rows = mctn_predict("--file", "in.csv", "--group-by", "speaker", "--json").printed_rows()
+    counts = {row["speaker"]: row["count"] for row in rows}
+    assert counts == {"Agent": 3, "Customer": 2, "Caller": 1}
 
 
 def test_tables_with_different_columns_share_one_header(mctn_predict, write_csv):

@@ -55,10 +55,17 @@ def test_reviews_are_rows_and_one_with_no_words_comes_last(fast):
 @pytest.mark.parametrize(("step", "period"), [(1, "day"), (32, "week"), (400, "month")])
 def test_it_finds_the_columns_to_compare_and_the_dates(fast, step, period):
     rows = [
-        (n, 5550100000 + n, "ab"[n % 2], 1772625600 + 86400 * step * (n // 3), HAPPY)
+        (
+            n,
+            5550100000 + n,
+            "ab"[n % 2],
+            f"{2000 + n}-01-01",
+            1772625600 + 86400 * step * (n // 3),
+            HAPPY,
+        )
         for n in range(6)
     ]
-    report = make_report(fast, reviews("id,phone,shop,created,review", rows))
+    report = make_report(fast, reviews("id,phone,shop,joined,created,review", rows))
     assert [grouping.by for grouping in report.groupings] == ["shop"]
     assert report.trend.by == f"created:{period}"
     assert [group.count for group in report.trend.groups] == [3, 3]
@@ -84,6 +91,17 @@ def test_a_folder_tells_the_team_the_day_and_the_agent(fast, tmp_path):
     assert [grouping.by for grouping in report.groupings] == ["folder", "agent_speaker"]
     assert [group.group for group in report.trend.groups] == ["2026-03-02", "2026-03-03", None]
     assert [Path(problem.source).name for problem in report.skipped] == ["call.mp3"]
+
+
+def test_an_uploaded_folder_is_treated_like_one_on_disk(fast):
+    contents = {
+        "calls/sales/a.txt": call("", HAPPY).source,
+        "calls/README.txt": b"These are last week's calls.",
+        "calls/out.csv": b"text,score,label,p_negative,p_neutral,p_positive\ngood,2,,,,\n",
+    }
+    report = make_report(fast, [File.uploaded(*named, None) for named in contents.items()])
+    assert [row["folder"] for row in report.rows] == ["sales"]
+    assert [problem.code for problem in report.skipped] == ["other_file", "own_output"]
 
 
 def test_a_call_that_changed_hands_is_grouped_with_its_first_agent(fast):

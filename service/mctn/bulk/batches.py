@@ -95,7 +95,8 @@ class ItemBatch:
             if isinstance(one, Item):
                 yield one
             else:
-                yield from items_in(one.file, reading_for(self.request))
+                with one.unchanged():
+                    yield from items_in(one.file, reading_for(self.request))
 
 
 def reading_for(request: Request) -> Reading:

@@ -29,6 +29,8 @@ from mctn.bundle import Bundle
 from mctn.errors import InputError
 from mctn.model import default_model
 
+_ARGUMENTS = "arguments"
+
 # Its monitor is a thread, and workers may be forked.
 tqdm.monitor_interval = 0
 
@@ -42,7 +44,7 @@ def score_files(
         inputs = find_inputs(names, copies, work_files(path) if path else ())
         if texts:
             table = json.dumps([{"text": text} for text in texts]).encode()
-            inputs.append(copy_input("arguments", io.BytesIO(table), copies))
+            inputs.append(copy_input(_ARGUMENTS, io.BytesIO(table), copies))
             request = replace(request, columns={"text": "text"})
         if path:
             check_output(path, inputs)
@@ -127,7 +129,9 @@ class _Run:
 
     def _count(self, tally: Tally) -> None:
         for note in self.tally.add(tally):
-            _note(note)
+            # Nobody needs telling which column of our own making was read.
+            if not note.startswith(f"{_ARGUMENTS}: read "):
+                _note(note)
 
     def _sum_up(self, completed: bool) -> None:
         tally, request = self.tally, self.request
@@ -137,7 +141,7 @@ class _Run:
                 f"{tally.calls:,} calls, so the lowest speaker stands in. "
                 "--customer takes the customer's name as the transcripts have it."
             )
-        if self.path or not self.alone:
+        if self.path or not (self.alone and (completed or tally.failed)):
             _note(
                 tally.summary() + (f" Wrote {request.output}." if self.path and completed else "")
             )

@@ -10,7 +10,7 @@ from mctn.report.groups import (
     INPUT_PREFIX,
     TOPIC,
     Results,
-    find_column,
+    column_for,
     group_header,
     group_rows,
     split_period,
@@ -25,6 +25,7 @@ _OUR_GROUPS = (*_ALWAYS_COMPARED, "customer_speaker", "ended", "format")
 # JSON rows can each bring new keys, and looking at every one in every row would not be linear.
 _MOST_COLUMNS_COMPARED = 200
 _MOST_TOPICS = 200
+_MOST_LISTED, _LONGEST_LISTED = 50, 30
 _ALWAYS_OURS = ("rank", "error", "p_negative", "p_neutral", "p_positive")
 
 
@@ -99,7 +100,7 @@ def _group(entries: Iterable[Entry], group_by: str) -> tuple[str, Grouping]:
     for entry in entries:
         names = tuple(entry.fields)
         if names not in spelling:
-            spelling[names] = find_column(asked, names)
+            spelling[names] = column_for(group_by, names)
         name = spelling[names]
         ours = entry.row.get(asked) if asked in _OUR_GROUPS else None
         values.append(value_of(ours if name is None else entry.fields[name]))
@@ -112,14 +113,17 @@ def _group(entries: Iterable[Entry], group_by: str) -> tuple[str, Grouping]:
 def check_group_by(group_by: str, names: Iterable[str]) -> str:
     """The one of the user's columns, or of ours, that `group_by` means. Raises InputError."""
     asked, _ = split_period(group_by)
-    if column := find_column(asked, list(names)):
+    distinct = list(dict.fromkeys(names))
+    if column := column_for(group_by, distinct):
         return column
     if asked in _OUR_GROUPS or group_by == TOPIC:
         return asked
+    # A longer name may be no name at all, but somebody's words.
+    known = [name for name in distinct if len(name) <= _LONGEST_LISTED][:_MOST_LISTED]
     raise InputError(
         "unknown_column",
-        "There is no such column to group by. Give a column that describes a whole call or row, "
-        "a column of dates with :day, :week or :month after it, or topic.",
+        f"There is no such column to group by. Give one of {', '.join([*known, *_OUR_GROUPS])} "
+        "or topic. A column of dates takes :day, :week or :month after it.",
     )
 
 

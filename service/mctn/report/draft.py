@@ -134,7 +134,7 @@ def read_report(
             raise InputError("too_many_segments", f"{message} `mctn predict` has no limit.")
     draft.check_customer()
     if group_by and draft.utterances:
-        check_group_by(group_by, {name: None for item in draft.items for name in item.fields})
+        check_group_by(group_by, (name for item in draft.items for name in item.fields))
     return draft
 
 

@@ -1,6 +1,5 @@
 """What a report keeps of each call or row once it is scored. It survives a trip through JSON."""
 
-import json
 import math
 from datetime import date, datetime
 from typing import Any, Literal
@@ -9,7 +8,7 @@ import msgspec
 
 from mctn.conversation.focus import focus
 from mctn.errors import InputError
-from mctn.readers import kind_of
+from mctn.readers import cell_text, kind_of
 from mctn.report.files import OTHER_FILE, OWN_OUTPUT
 from mctn.report.items import Item
 from mctn.report.shapes import BriefSegment, BriefSpeaker, Detail, Problem, TableRead
@@ -169,9 +168,7 @@ def _scalar(cell: Any) -> Any:
         return float(cell) if math.isfinite(cell) else None
     if cell is None or isinstance(cell, int):
         return cell
-    if isinstance(cell, list | dict):
-        return _whole(json.dumps(cell, ensure_ascii=False, default=str))
-    return cell.isoformat() if _is_date(cell) else str(cell)
+    return cell.isoformat() if _is_date(cell) else _whole(cell_text(cell)) or None
 
 
 def _is_date(cell: Any) -> bool:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from mctn.errors import InputError
@@ -34,6 +34,12 @@ class File(NamedTuple):
     media_type: str | None = None
     # For a file that was only found in a folder, and so need not be a transcript: its subfolder.
     folder: str | None = None
+
+    @classmethod
+    def uploaded(cls, name: str, content: bytes, media_type: str | None) -> "File":
+        """A browser names the files of a folder by their paths, which start with the folder's."""
+        _, *below = name.split("/")
+        return cls(name, content, media_type, "/".join(below[:-1]) if below else None)
 
 
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[File]:
@@ -65,12 +71,12 @@ def reason_to_skip(file: File) -> InputError | None:
     """Why a file that was found in a folder is not even opened as a transcript, if it is not."""
     if file.folder is None:
         return None
-    path = Path(file.name)
+    name = PurePath(file.name)
     # A file that cannot be looked at fails in its turn, when it is opened.
     with suppress(OSError):
-        if _is_ours(path):
+        if name.suffix.lower() in _OUTPUT_ENDINGS and _OUR_MARKS.search(_both_ends(file.source)):
             return own_output()
-        if _is_other_file(path):
+        if _has_other_name(name) or _is_special(file.source):
             return InputError(OTHER_FILE, "Not a transcript.")
     return None
 
@@ -85,16 +91,22 @@ def is_our_header(header: Iterable[str]) -> bool:
     return bool(_OUR_MARKS.search(",".join(header).encode(errors="replace")))
 
 
-def _is_ours(path: Path) -> bool:
-    if path.suffix.lower() not in _OUTPUT_ENDINGS or not path.is_file():
-        return False
-    with path.open("rb") as file:
+def _both_ends(source: Source) -> bytes:
+    if isinstance(source, bytes):
+        return source[:_END_BYTES] + source[-_END_BYTES:]
+    if not (isinstance(source, Path) and source.is_file()):
+        return b""
+    with source.open("rb") as file:
         start = file.read(_END_BYTES)
-        file.seek(max(len(start), path.stat().st_size - _END_BYTES))
-        return bool(_OUR_MARKS.search(start + file.read(_END_BYTES)))
+        file.seek(max(len(start), source.stat().st_size - _END_BYTES))
+        return start + file.read(_END_BYTES)
 
 
-def _is_other_file(path: Path) -> bool:
-    hidden = path.name.startswith((".", "~$"))
-    special = path.exists() and not path.is_file()
-    return hidden or special or path.stem.lower() in _PAPERWORK or not kind_of(path.name)
+def _has_other_name(name: PurePath) -> bool:
+    hidden = name.name.startswith((".", "~$"))
+    return hidden or name.stem.lower() in _PAPERWORK or not kind_of(name.name)
+
+
+def _is_special(source: Source) -> bool:
+    """Whether it is a pipe, a device, or a folder that was not entered."""
+    return isinstance(source, Path) and source.exists() and not source.is_file()

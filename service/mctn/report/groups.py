@@ -9,6 +9,7 @@ from datetime import date
 from typing import Any, Literal
 
 from mctn.errors import InputError
+from mctn.readers import find_column
 from mctn.report.dates import PERIODS, period_of, read_days, span_of
 from mctn.report.figures import Scores
 from mctn.report.shapes import Figures, Group, Grouping
@@ -56,14 +57,15 @@ class Results:
         return [Grouping(name, self.group(columns[name])) for name in worthwhile[:_MOST_GROUPINGS]]
 
     def trend(self, columns: Mapping[str, Sequence[str | None]]) -> Grouping | None:
-        """The first column of dates that has several, in periods that suit its length."""
-        # A column such as the customer's birthday is the last resort.
-        for name in sorted(columns, key=lambda name: "birth" in name.lower()):
-            days = _days_in(name, columns[name])
-            if span := span_of(days.values()):
-                period = PERIODS[(span > _LONGEST_BY_DAY) + (span > _LONGEST_BY_WEEK)]
-                return Grouping(f"{name}:{period}", self._by_period(columns[name], days, period))
-        return None
+        """The scores over time, in periods that suit its length, if any column has several days."""
+        days = {name: _days_in(name, values) for name, values in columns.items()}
+        spans = {name: span for name in columns if (span := span_of(days[name].values()))}
+        if not spans:
+            return None
+        # The calls' own dates lie closer together than birthdays, or the days that people joined.
+        name = next(name for name, span in spans.items() if span <= 2 * min(spans.values()))
+        period = PERIODS[(spans[name] > _LONGEST_BY_DAY) + (spans[name] > _LONGEST_BY_WEEK)]
+        return Grouping(f"{name}:{period}", self._by_period(columns[name], days[name], period))
 
     def _by_period(
         self, values: Sequence[str | None], days: Mapping[str, date], period: str
@@ -144,11 +146,11 @@ def split_period(group_by: str) -> tuple[str, str | None]:
     return (column, period.lower()) if column and period.lower() in PERIODS else (group_by, None)
 
 
-def find_column(asked: str, names: Iterable[str]) -> str | None:
-    """The column that a user means, who may have typed it in another case."""
-    spellings = {name.strip().casefold(): name for name in names} | {name: name for name in names}
-    forms = (asked, asked.strip().casefold(), asked.removeprefix(INPUT_PREFIX))
-    return next((spellings[form] for form in forms if form in spellings), None)
+def column_for(group_by: str, names: Sequence[str]) -> str | None:
+    """The one of the user's columns that `group_by` means, however they have spelt it."""
+    asked, _ = split_period(group_by)
+    at = find_column(names, [asked, asked.removeprefix(INPUT_PREFIX)])
+    return None if at is None or group_by == TOPIC else names[at]
 
 
 def group_header(column: str) -> list[str]:

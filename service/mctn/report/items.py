@@ -1,7 +1,7 @@
 """What a file holds for a report: calls or plain rows, each with the user's own columns."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
@@ -10,7 +10,7 @@ from mctn.errors import InputError
 from mctn.readers import Call, PendingCall, Table, calls_in, open_source
 from mctn.report.dates import read_days
 from mctn.report.files import File, is_our_header, own_output, reason_to_skip
-from mctn.report.groups import find_column, split_period
+from mctn.report.groups import column_for
 from mctn.report.shapes import TableRead
 
 # Recorders put the day in a file's name, as in 2026-03-04_call.vtt or GMT20260304-0930.vtt.
@@ -25,8 +25,8 @@ class Reading:
     group_by: str | None = None
     # Otherwise a table of separate texts, such as reviews, is one call.
     plain_rows: bool = True
-    # Finding the columns that describe whole calls takes a pass through a table.
-    with_fields: bool = True
+    # Otherwise the user's columns are not wanted, which spares a pass through a table of calls.
+    ranked: bool = True
 
 
 @dataclass(slots=True)
@@ -62,15 +62,14 @@ def items_in(file: File, reading: Reading) -> Iterator[Item]:
     try:
         if reason := reason_to_skip(file):
             raise reason
-        of_file = _fields_of(file)
         with open_source(
             file.source, name=file.name, media_type=file.media_type, columns=reading.columns
         ) as content:
             read = _how_read(content, file)
             for item in _items_of(content, file, reading):
                 item.table, read = read, None
-                item.fields |= {k: v for k, v in of_file.items() if k not in item.fields}
-                item.found = found and item.call is None and item.row is None
+                if item.call is None and item.row is None:
+                    item.found, item.fields = found, _fields_of(file) | item.fields
                 yield item
     except InputError as error:
         yield Item(file.name, error, found=found)
@@ -99,8 +98,10 @@ def _how_read(content: Call | Table, file: File) -> TableRead | None:
 
 def _fields_of(file: File) -> dict[str, str]:
     """What a file's place and name tell, since a transcript has no columns."""
-    fields = {"folder": file.folder} if file.folder else {}
-    if day := _DAY_IN_NAME.search(PurePath(file.name).name):
+    path = PurePath(file.name)
+    folder = file.folder or path.parent.name
+    fields = {"folder": folder} if folder else {}
+    if day := _DAY_IN_NAME.search(f"{path.name} {folder}"):
         fields["date"] = f"{day[1]}-{day[3]}-{day[4]}"
     return fields
 
@@ -110,9 +111,26 @@ def _items_of(content: Call | Table, file: File, reading: Reading) -> Iterator[I
         return (Item(file.name, call) for call in calls_in(content))
     if file.folder is not None and is_our_header(content.header):
         raise own_output()
+    if not reading.ranked:
+        return (Item(file.name, call, call=call.name) for call in content.calls())
     if content.holds == "texts" and reading.plain_rows:
         return _rows(content, file.name)
-    return _calls(content, file.name, reading)
+    constant = content.constant_columns()
+    asked = reading.group_by and column_for(reading.group_by, content.header)
+    if asked and asked not in constant:
+        if _describes_turns(content, asked, file):
+            return _rows(content, file.name)
+        # A few calls that changed hands should not rule out grouping by agent.
+        constant.append(asked)
+    return _calls(content, file.name, constant)
+
+
+def _describes_turns(table: Table, varying: str, file: File) -> bool:
+    """Whether grouping by a column that varies within a call can only mean the table's rows."""
+    if varying in (table.columns.get("call"), table.columns.get("start")):
+        return False
+    only_call = "call" not in table.columns and file.folder is None
+    return only_call or varying in table.columns.values()
 
 
 def _rows(table: Table, source: str) -> Iterator[Item]:
@@ -123,9 +141,11 @@ def _rows(table: Table, source: str) -> Iterator[Item]:
         yield Item(source, table.text(row), fields, row=row.number)
 
 
-def _calls(table: Table, source: str, reading: Reading) -> Iterator[Item]:
-    kept = _columns_of_calls(table, reading.group_by) if reading.with_fields else []
-    start = table.columns.get("start", "")
+def _calls(table: Table, source: str, columns: Iterable[str]) -> Iterator[Item]:
+    start, call_id = table.columns.get("start", ""), table.columns.get("call")
+    # Every row of a report has the call's id as "call" already.
+    wanted = {*columns, None if call_id == "call" else call_id}
+    kept = [name for name in table.header if name in wanted]
     for call in table.calls():
         fields = {name: call.fields[name] for name in kept}
         # Its first turn's date is the call's. It stays as written, since only the whole column
@@ -133,16 +153,3 @@ def _calls(table: Table, source: str, reading: Reading) -> Iterator[Item]:
         if read_days([str(call.fields.get(start))], bare_numbers=True):
             fields[start] = call.fields[start]
         yield Item(source, call, fields, call.name)
-
-
-def _columns_of_calls(table: Table, group_by: str | None) -> list[str]:
-    """The columns that describe a whole call, and not one turn of it."""
-    kept = {*table.constant_columns(), table.columns.get("call")}
-    # A few calls that changed hands should not rule out grouping by agent: they go to the first.
-    asked = group_by and find_column(split_period(group_by)[0], table.header)
-    if asked not in table.columns.values():
-        kept.add(asked)
-    # Every row has the call's id under that name already.
-    if table.columns.get("call") == "call":
-        kept.remove("call")
-    return [name for name in table.header if name in kept]
