@@ -47,7 +47,7 @@ def as_texts(texts: Any) -> Iterable[Any]:
         advice = "Pass a str or a list of them. A file goes to predict_transcript() or report()."
     else:
         return texts.to_pylist() if hasattr(texts, "to_pylist") else texts
-    raise InputError("invalid_text", f"predict() cannot take a {type(texts).__name__}. {advice}")
+    raise InputError("invalid_text", f"predict() takes no {type(texts).__name__}. {advice}")
 
 
 def as_source(source: Any) -> tuple[str | None, "Source"]:
@@ -65,12 +65,11 @@ def as_source(source: Any) -> tuple[str | None, "Source"]:
         name = getattr(source, "name", None)
         return name if isinstance(name, str) else None, source.read()
     if isinstance(source, Mapping):
-        # A recogniser's result, whose numbers are often numpy's.
-        return None, json.dumps(source, default=lambda value: np.asarray(value).tolist())
+        return None, json.dumps(source, default=_as_json)
     if _is_table(source) or not isinstance(source, Iterable):
         raise InputError(
             "invalid_transcript",
-            f"A {type(source).__name__} cannot be read. "
+            f"The source's type, {type(source).__name__}, cannot be read. "
             "Pass a path, an open file, a list of turns or a pandas DataFrame.",
         )
     return None, source
@@ -104,6 +103,11 @@ def _is_one_source(source: Any) -> bool:
 def _is_table(value: Any) -> bool:
     # A Series has an attribute for each of its labels, so the class is asked.
     return hasattr(type(value), "columns")
+
+
+def _as_json(value: Any) -> Any:
+    """A recogniser's result often holds numpy's numbers, and sometimes a date."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def _as_path(source: str | os.PathLike[str]) -> Path:

@@ -14,13 +14,11 @@ def test_calls_that_share_batches_are_scored_as_if_alone(fast, turns):
     calls = [turns("A: Is it good?"), [], turns("B: No.", "A: I love it."), turns("这个太糟糕了")]
     unread = InputError("broken_file", "Line 3 is broken.")
     results = pipeline.score_calls([*map(read_call, calls), unread], fast, Options())
-    assert [getattr(result, "code", None) for result in results] == [
-        *(None, "empty_input", None, "not_english", "broken_file")
-    ]
+    codes = [getattr(result, "code", None) for result in results]
+    assert codes == [None, "empty_input", None, "not_english", "broken_file"]
     for at in (0, 2):
-        assert results[at].score == pytest.approx(
-            fast.predict_transcript(calls[at]).score, abs=1e-3
-        )
+        alone = fast.predict_transcript(calls[at])
+        assert results[at].score == pytest.approx(alone.score, abs=1e-3)
 
 
 def test_among_many_calls_one_may_lack_the_customer(fast, turns):
@@ -32,10 +30,9 @@ def test_among_many_calls_one_may_lack_the_customer(fast, turns):
 def test_only_what_was_asked_for_is_in_the_answer(fast, turns):
     call = fast.predict_transcript(turns("A: I love it.")).as_dict()
     assert not {"topics", "state", "columns"} & set(call)
-    assert list(call["segments"][0]) == [
-        *("text", "speaker", "start", "end", "score", "label", "probabilities")
-    ]
-    assert list(fast.predict("I love it.").as_dict()) == ["score", "label", "probabilities"]
+    result = ["score", "label", "probabilities"]
+    assert list(call["segments"][0]) == ["text", "speaker", "start", "end", *result]
+    assert list(fast.predict("I love it.").as_dict()) == result
 
 
 def test_the_answer_names_the_columns_that_were_read(fast):

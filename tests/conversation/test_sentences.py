@@ -37,15 +37,13 @@ def texts(*turns):
         ),
         ("A I love it|A Delivery was awful", "A I love it|A Delivery was awful"),
         ("A ich bin nicht|B ja|A zufrieden", "A ich bin nicht zufrieden|B ja"),
-        ("A 我对这个服务|B 嗯。|A 很不满意。", "A 我对这个服务|B 嗯。|A 很不满意。"),
+        ("A 我不太|B 嗯。|A 满意。", "A 我不太满意。|B 嗯。"),
         ("A 我对这个服|A 务很不满意。|A 再见。", "A 我对这个服务很不满意。|A 再见。"),
         ("A Fine.|B ...|A Bye.", "A Fine.|A Bye."),
     ],
 )
 def test_joining(turns, expected, timed):
-    # A pause of a second lies between the turns in Chinese, which have no capitals to go by.
-    gap = 1 if "嗯" in turns else 0
-    times = [(2 * n + gap, 2 * n + 2) if timed else () for n in range(9)]
+    times = [(2 * n, 2 * n + 2) if timed else () for n in range(9)]
     parts = [Turn(turn[2:], turn[0], *times[n]) for n, turn in enumerate(turns.split("|"))]
     assert "|".join(f"{s.speaker} {s.text}" for s in sentences(*parts)) == expected
 

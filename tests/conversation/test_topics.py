@@ -10,6 +10,7 @@ SAME = [
     ["case", "cases"], ["shoe", "shoes"], ["tomato", "tomatoes"], ["delay", "delays"],
     ["check-in", "check in", "checkins"], ["Wi-Fi", "your wifi"], ["plan"], ["plane"],
     ["book"], ["booking"], ["battery life"], ["product page"], ["l'hôtel", "Hôtels"], ["电池"],
+    ["OS", "the os"], ["no-show", "no shows"],
 ]  # fmt: skip
 
 

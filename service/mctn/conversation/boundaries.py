@@ -39,7 +39,7 @@ _ABBREVIATIONS = word_set("""
 _BACKCHANNELS = word_set("""
     yeah yes yep yup yea ya yah no nope okay ok k kay right alright sure mhm mmhmm mm-hmm mm-hm mmm
     mm hm hmm uh-huh uhhuh huh uh uhh um umm uhm er erm ah oh ooh aha so well and gotcha exactly
-    sí vale claro oui ouais d'accord ja genau sì certo sim
+    sí vale claro oui ouais d'accord ja genau sì certo sim 嗯 对 好 はい ええ うん
 """)
 # How strongly a word suggests that a new clause starts with it.
 _OPENERS = {

@@ -12,9 +12,9 @@ from mctn.conversation.words import word_set
 from mctn.schema import Count, Position, Score, Target, Topic
 
 _DETERMINERS = word_set("""
-    the a an this that these those my your our their his her its some any all every each no both
+    the a an this that these those my your our their his her its some any all every each both
     el la los las un una mi su este esta le les une mon ma mes votre ce cette il lo gli
-    der die das den dem ein eine mein meine ihr ihre o os as um uma meu minha seu sua
+    der die das dem ein eine mein meine ihr ihre o um uma meu minha seu sua
 """)
 # Nobody can act on "it" or on "product". A longer name, such as "product page", is a topic.
 _EMPTY = word_set("""
@@ -87,9 +87,8 @@ class Topics(msgspec.Struct, array_like=True):
         for target in targets:
             spelling = _spelling(target.text)
             if _names_something(spelling):
-                self.mentions.setdefault(_key(spelling), _Mentions()).add(
-                    target, spelling, position
-                )
+                mentions = self.mentions.setdefault(_key(spelling), _Mentions())
+                mentions.add(target, spelling, position)
 
     def ranked(self) -> list[Topic]:
         """The most mentioned first, each under its most usual spelling."""
