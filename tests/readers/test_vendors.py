@@ -1,11 +1,15 @@
 """One exchange in each maker's schema, with and without the optional lists."""
 
 import json
+from pathlib import Path
 
 import pytest
 from readers.reading import read, said
 
 from mctn import InputError
+from mctn.readers import is_transcript_json
+
+RECOGNISERS = sorted((Path(__file__).parent / "recognisers").iterdir())
 
 # The second speaker's "Yeah" falls between "not" and "happy".
 WORDS = [("I", 0), ("am", 0), ("not", 0), ("Yeah.", 1), ("happy.", 0), ("Why?", 1)]
@@ -217,3 +221,65 @@ def test_other_builds_of_whisper(document):
 def test_broken_results_name_the_place(source, message):
     with pytest.raises(InputError, match=message):
         read(source)
+
+
+@pytest.mark.parametrize("path", RECOGNISERS, ids=lambda path: path.stem)
+def test_each_recogniser_gives_the_same_exchange_in_seconds(path):
+    call = read(path)
+    assert path.stem.startswith(call.format)
+    assert [(s.text, s.start, s.end) for s in call.segments] == [
+        ("It is not good.", 1, 3),
+        ("Why?", 64, 65),
+    ]
+    assert len({segment.speaker for segment in call.segments} - {None}) == 2
+    assert is_transcript_json(path.read_bytes())
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"audio_url": "a", "status": "completed", "utterances": [{"start": 1.5, "end": 4}]},
+        {"segments": [{"start": 1500, "end": 4000}]},
+    ],
+)
+def test_a_look_alike_with_other_units_is_read_as_a_table(document):
+    [*document.values()][-1][0] |= {"speaker": "A", "text": "It is not good at all."}
+    call = read(document)
+    assert (call.format, call.segments[0].start, call.segments[0].end) == ("json", 1.5, 4)
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"text": "It leaks", "words": [{"text": "It", "start": 1, "end": 2}]},
+        {"error": {"message": "Incorrect API key."}},
+        {"errors": [{"message": "Not found."}]},
+        {"status": 401, "messages": ["The token has expired."]},
+        {"text": "Invalid token", "error": "unauthorized"},
+        [{"message": "The session has expired.", "errorCode": "INVALID_SESSION"}],
+    ],
+)
+def test_unknown_shapes_and_error_bodies_are_refused(document):
+    with pytest.raises(InputError) as caught:
+        read(json.dumps(document))
+    assert caught.value.code == "not_a_transcript"
+
+
+@pytest.mark.parametrize(
+    ("body", "is_transcript"),
+    [
+        ('{"text": "hi", "modle": "fast"}', False),
+        ('{"text": "hi", "words": 3}', False),
+        ('{"text": "hi", "language": "en"}', False),
+        ('{"transcript": [{"text": "hi"}], "modle": "fast"}', False),
+        ('["hi"]', False),
+        ('{"text": "hi", "usage": {"seconds": 3}}', True),
+        ('{"text": "hi", "words": []}', True),
+        ('\ufeff{"segments": [{"text": "hi", "start": 0, "score": NaN}]}', True),
+        ('{"model": "x", "messages": [{"role": "user", "content": "hi"}]}', True),
+        ('{"Transcript": [{"ParticipantId": "AGENT", "Content": "hi"}]}', True),
+        ('[{"text": "hi"}]', True),
+    ],
+)
+def test_a_transcript_is_told_from_a_request_by_its_structure(body, is_transcript):
+    assert is_transcript_json(body.encode()) == is_transcript

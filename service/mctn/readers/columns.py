@@ -80,15 +80,17 @@ _TEXT_NAMES = [
     re.compile(_any_of(TEXT_COLUMNS)),
     re.compile(r"(?!context$).*(?:text|transcript|comments?|reviews?|feedback|message)"),
     re.compile(_any_of([*WHOLE_CALL_COLUMNS, *TURN_LISTS])),
-    re.compile(r"words|line|said|.*(?:complaint|verbatim|utterance|body|content).*"),
-    re.compile(r"(?:review|comment|feedback|message)(?!er|date|time|id).*"),
+    re.compile(r"words|line|said|.*(?:complaint|verbatim|utterance|body|content|narrative).*"),
+    re.compile(r"(?:review|comment|feedback|message)(?!er|date|time|id).*|ticketdescription"),
 ]
 _REPLY = re.compile("respon|reply|replies|answer|resolution|owner|seller")
 # Columns of several words that are still not what someone said about something.
 _LABEL = re.compile("title|name|subject|product|address|location|category|question|prompt|url")
 _QUESTION = re.compile(r"Q\d+\w*$|.*\?|(?:\S+\s+){3}\S")
 _NOT_WORDS = re.compile(r"[\W\d_]*|true|false|yes|no|n/?a|\S*(?:\d\S*\d|://|@)\S*", re.IGNORECASE)
+_PHRASE = re.compile(r"[^\W\d],? [a-z]{2}|\b[A-Z]{2,20} [A-Z]{2,20} [A-Z]")
 _SHORTEST_PROSE = 3
+_MOST_CATEGORIES = 20
 _LISTED = 50
 
 
@@ -99,13 +101,18 @@ class ColumnError(InputError):
     candidates: tuple[str, ...] = ()
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
-    """A column's name, with the values in a sample of its rows that are not empty."""
+    """A column's name, with its cells in a sample of the rows."""
 
     position: int
     name: str
-    values: list[str]
+    cells: list[str]
+
+    @cached_property
+    def values(self) -> list[str]:
+        """The cells that are not empty."""
+        return list(filter(None, self.cells))
 
     @cached_property
     def key(self) -> str:
@@ -115,7 +122,8 @@ class Column:
     @property
     def label(self) -> str:
         """Its name, if that is safe to put in a message."""
-        return placeholder(self.position) if looks_private(self.name) else self.name
+        is_shown = self.name.strip() and not looks_private(self.name)
+        return self.name if is_shown else placeholder(self.position)
 
     @property
     def is_question(self) -> bool:
@@ -128,11 +136,17 @@ class Column:
         return not all(_NOT_WORDS.fullmatch(value[:60]) for value in self.values)
 
     @cached_property
+    def has_phrases(self) -> bool:
+        """Whether its values mostly differ, and some are more than a name or a single word."""
+        distinct = len(set(self.values))
+        varied = 2 * distinct > len(self.values) or distinct > _MOST_CATEGORIES
+        return varied and any(_PHRASE.search(value[:200]) for value in self.values)
+
+    @cached_property
     def is_prose(self) -> bool:
-        """Whether people wrote it freely: it has several words a value, which mostly differ."""
-        words = sum(len(re.findall(r"[^\W\d]{2,}|\bI\b", value[:200])) for value in self.values)
-        varied = 2 * len(set(self.values)) > len(self.values) or len(set(self.values)) > 20
-        return self.has_words and varied and words >= _SHORTEST_PROSE * len(self.values)
+        """Whether people wrote it freely, with several words in the usual value."""
+        words = sum(len(value[:200].split()) for value in self.values)
+        return self.has_phrases and words >= _SHORTEST_PROSE * len(self.values)
 
     def is_one_of(self, names: Iterable[str]) -> bool:
         """Whether it has one of these names, however it is spelled."""
@@ -168,7 +182,7 @@ def choose_columns(columns: list[Column], given: Mapping[str, str]) -> dict[str,
             at = find_column([column.name for column in group], names)
             if at is not None:
                 chosen.setdefault(role, group[at])
-    return {role: chosen[role] for role in ROLES if role in chosen}
+    return chosen
 
 
 def ask_for_column(code: str, cause: str, candidates: Sequence[str], role: str) -> ColumnError:
@@ -199,7 +213,7 @@ def _find_text(free: list[Column], columns: list[Column]) -> Column:
     named = _named_as_text([column for column in free if column.has_words or not column.values])
     named = named or [column for column in free if column.is_question and column.is_prose]
     named = named or [column for column in free if column.key == "text"]
-    others = [column for column in free if column.is_prose and column not in named]
+    others = [column for column in free if column.has_phrases and column not in named]
     if len(named) == 1 and not any(_rivals(other, named[0]) for other in others):
         return named[0]
     likeliest = {column.position: column.label for column in (*named, *others, *columns)}
@@ -220,10 +234,10 @@ def _named_as_text(columns: list[Column]) -> list[Column]:
 
 
 def _rivals(other: Column, named: Column) -> bool:
-    """Whether another column of prose could be the text as well as the one that is named so."""
+    """Whether another column could be the text as well as the one that is named so."""
     if named.key == "text" and named.has_words:
         return False
     if other.is_question:
-        return True
-    doubtful = _REPLY.search(named.key) or not named.is_prose
+        return other.is_prose
+    doubtful = _REPLY.search(named.key) or (other.is_prose and not named.is_prose)
     return bool(doubtful) and not _LABEL.search(other.key)

@@ -9,12 +9,13 @@ from typing import IO, Any
 
 from mctn.errors import InputError
 from mctn.readers import office
-from mctn.readers.call import Call
+from mctn.readers.call import Call, Turn
 from mctn.readers.captions import TIMING, read_captions
 from mctn.readers.columns import (
+    SPEAKER_COLUMNS,
     TEXT_COLUMNS,
     TURN_LISTS,
-    USUAL_NAMES,
+    WHOLE_CALL_COLUMNS,
     find_column,
     header_keys,
 )
@@ -26,7 +27,7 @@ from mctn.readers.grids.json_rows import UNREADABLE, array_grid, json_lines_grid
 from mctn.readers.kinds import container_of, unreadable
 from mctn.readers.plain import read_plain
 from mctn.readers.speech import tidy
-from mctn.readers.vendors import read_bare_text, read_vendor
+from mctn.readers.vendors import read_vendor
 from mctn.readers.word import read_word
 
 # One call, or one table. A workbook has a table in each sheet.
@@ -34,6 +35,9 @@ Content = Call | list[Grid]
 
 _HEAD = 2**14
 _LONGEST_HEADER = 2**18
+_OPINION_KEYS = ("text", "review", "comment", "feedback")
+_ERROR_KEY = re.compile(r"errors?|error_?(?:code|message)", re.IGNORECASE)
+_FAILURE = re.compile(r"error|fail\w*|[45]\d\d", re.IGNORECASE)
 _JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|"[^"\n]*"\s*[,\]]|\]\s*$)')
 
 
@@ -152,10 +156,10 @@ def _read_json(text: IO[str], kind: str | None) -> Content:
         return [grid]
     text.seek(0)
     document = parse_json(text.read())
-    if isinstance(document, list):
-        return [array_grid(document)]
     if isinstance(document, dict) and (content := _read_object(document)):
         return content
+    if isinstance(document, list) and not (len(document) == 1 and _reports_error(document[0])):
+        return [array_grid(document)]
     raise InputError(
         "not_a_transcript",
         "The JSON is neither a list of turns nor the result of a recogniser that is known. "
@@ -166,20 +170,30 @@ def _read_json(text: IO[str], kind: str | None) -> Content:
 def _read_object(document: dict[str, Any]) -> Content | None:
     if call := read_vendor(document):
         return tidy(call)
-    if (items := turn_list(document)) is not None:
+    items = turn_list(document)
+    if _reports_error(document) and not (items and isinstance(items[0], dict)):
+        return None
+    if items is not None:
         return [array_grid(items)]
-    keys = list(document)
-    is_turn = find_column(keys, USUAL_NAMES["speaker"]) is not None
-    if not is_turn and (call := read_bare_text(document)):
-        return tidy(call)
-    # An error body has a "message" too, so only a name that always means speech will do.
-    names = TEXT_COLUMNS if is_turn and "name" not in keys else ("transcript", "review", "text")
-    if "words" not in document and find_column(keys, names) is not None:
-        return [array_grid([document])]
-    return None
+    if isinstance(document.get("words"), list) and document["words"]:
+        return None  # They are timed in a unit that only their maker's shape could tell.
+    is_turn = find_column(list(document), SPEAKER_COLUMNS) is not None
+    if isinstance(document.get("text"), str) and not is_turn:
+        # Whisper's plainest answer, and that of its imitators, whatever other keys they add.
+        return tidy(Call("whisper", [Turn(document["text"])]))
+    # A service's notice has a "message" too, so without a speaker that is not enough.
+    names = TEXT_COLUMNS if is_turn else (*WHOLE_CALL_COLUMNS, *_OPINION_KEYS)
+    return None if find_column(list(document), names) is None else [array_grid([document])]
+
+
+def _reports_error(document: Any) -> bool:
+    if not isinstance(document, dict):
+        return False
+    failed = _FAILURE.fullmatch(str(document.get("status")))
+    return bool(failed) or any(document[key] for key in document if _ERROR_KEY.fullmatch(key))
 
 
 def _lists_turns(items: list[Any]) -> bool:
     keys = list(items[0]) if items and isinstance(items[0], dict) else []
-    spoken = find_column(keys, ["speaker", "role"]) is not None
-    return find_column(keys, TEXT_COLUMNS if spoken else ["text"]) is not None
+    is_turn = find_column(keys, SPEAKER_COLUMNS) is not None
+    return find_column(keys, TEXT_COLUMNS if is_turn else _OPINION_KEYS) is not None

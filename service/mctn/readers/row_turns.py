@@ -19,7 +19,7 @@ from mctn.readers.names import could_be_name
 from mctn.readers.speech import tidy
 
 _CLOCK = re.compile(rf"[\[(]?({CLOCK})(?: ?[-–] ?{CLOCK})?[\])]?")
-_LOCAL_DATE = re.compile(rf"(?!\d{{4}}-\d\d-\d\d)({DATE}),? ({CLOCK})")
+_LOCAL_DATE = re.compile(rf"({DATE}),? ({CLOCK})")
 _NUMBER = re.compile(
     r"(-?(?:\d{1,16}(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d{1,2})?) ?(s|sec|ms)?", re.IGNORECASE
 )
@@ -37,7 +37,8 @@ class TurnReader:
     format: str
     # What a row's number counts.
     unit: str
-    # The name and the position of the column for each role.
+    # The name and the position of the column for each role. The position of "day" is that of a
+    # date which has no role.
     columns: dict[str, str]
     positions: dict[str, int]
     # The rows are separate texts, each scored as it stands.
@@ -51,20 +52,32 @@ class TurnReader:
         call = Call(self.format, list(map(self._turn, rows)), verbatim=self.verbatim)
         call.columns = self.columns
         call.skipped["headers"] = self.skipped_lines
-        starts, ends = self._times(rows, "start", call), self._times(rows, "end", call)
+        days = self._cells(rows, "day")
+        several_days = len(set(days) - {""}) > 1
+        written = self._cells(rows, "start")
+        if several_days and "end" not in self.positions and all(map(_CLOCK.fullmatch, written)):
+            written = [f"{day[:10]} {time}" for day, time in zip(days, written, strict=True)]
+        starts = self._times(rows, written, "start", call)
+        ends = self._times(rows, self._cells(rows, "end"), "end", call)
         dated = any((start or 0) > EARLIEST_DATE for start in starts)
+        # What has a date but no length was sent, not spoken.
+        sent = dated or several_days or call.skipped["unreadable_times"] > 0
         for turn, start, end in zip(call.turns, starts, ends, strict=True):
             turn.start, turn.end = start, end
-            # What has a date but no length was sent, not spoken.
-            sent = end is None and (dated or "unreadable_times" in +call.skipped)
-            turn.separate = self.separate or sent
-        self._count_in_seconds(call, dated, cell_text(self._cell(rows[0], "start")))
+            turn.separate = self.separate or (sent and end is None)
+        self._count_in_seconds(call, dated, written[0])
         if not call.verbatim and None not in starts:
             call.turns.sort(key=lambda turn: turn.start or 0)
         return tidy(call)
 
     def _cell(self, row: Row, role: str) -> Any:
         return row.cells[self.positions[role]] if role in self.positions else None
+
+    def _cells(self, rows: Sequence[Row], role: str) -> list[str]:
+        """A column of times or dates, as text."""
+        if role not in self.positions:
+            return [""] * len(rows)
+        return [_time_text(row.cells[self.positions[role]]) for row in rows]
 
     def _turn(self, row: Row) -> Turn:
         if row.error:
@@ -80,14 +93,15 @@ class TurnReader:
         role = _name(self._cell(row, "role"))
         return Turn(text, speaker or role, role=role)
 
-    def _times(self, rows: Sequence[Row], role: str, call: Call) -> list[float | None]:
+    def _times(
+        self, rows: Sequence[Row], values: list[str], role: str, call: Call
+    ) -> list[float | None]:
         if role not in self.positions:
             return [None] * len(rows)
         scale = 1000 if _MILLISECONDS.search(self.columns[role]) else 1
-        values = _with_local_dates_read([_time_text(self._cell(row, role)) for row in rows])
         times: list[float | None] = []
         unreadable = []
-        for row, value in zip(rows, values, strict=True):
+        for row, value in zip(rows, _with_local_dates_read(values), strict=True):
             try:
                 times.append(_time(value, scale))
             except ValueError:

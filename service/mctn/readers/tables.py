@@ -1,28 +1,18 @@
 """A table whose columns have their roles, and the texts or calls in it."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from mctn.errors import InputError
+from mctn.readers.arrangement import Arrangement
 from mctn.readers.call import Call, PendingCall
 from mctn.readers.captions import TIMING
-from mctn.readers.columns import (
-    DATE_COLUMNS,
-    NAME_COLUMNS,
-    TEXT_COLUMNS,
-    TICKET_COLUMNS,
-    USUAL_NAMES,
-    WHOLE_CALL_COLUMNS,
-    Column,
-    choose_columns,
-    find_column,
-)
+from mctn.readers.columns import ROLES, TEXT_COLUMNS, USUAL_NAMES, Column, find_column
 from mctn.readers.formats import open_file, read_contents
 from mctn.readers.grids.grid import Grid, Row, cell_text
 from mctn.readers.grids.header import SAMPLE_ROWS
@@ -32,12 +22,6 @@ from mctn.readers.names import is_role
 from mctn.readers.row_turns import TurnReader
 
 __all__ = ["TEXT_COLUMNS", "Table", "find_column", "only_call", "open_table"]
-
-_REVIEW = re.compile("review|comment|feedback|tweet|complaint|verbatim")
-_RATING = re.compile("rating|stars|price|product|csat|nps")
-_MESSAGE = re.compile("message|body|content")
-_DATE_WITH_TIME = re.compile(r"\d:\d\d|^\d{10}")
-_CELLS_TRIED = 20
 
 
 class Table:
@@ -52,18 +36,26 @@ class Table:
         self.format, self.header, self.schema = grid.format, grid.header, grid.schema
         sample = list(islice(self._filled_rows(), SAMPLE_ROWS))
         columns = [_column(at, name, sample) for at, name in enumerate(grid.header)]
-        shape = _Shape(columns, sample, given, in_cell)
-        self.positions = {role: column.position for role, column in shape.chosen.items()}
-        self.columns = {role: column.name for role, column in shape.chosen.items()}
-        self.holds: Literal["texts", "turns", "calls"] = shape.holds
-        self._call_a_row = shape.call_a_row
+        arranged = Arrangement(columns, given, None if in_cell else _holds_call)
+        chosen = arranged.chosen
+        self.positions = {role: chosen[role].position for role in ROLES if role in chosen}
+        self.columns = {role: self.header[at] for role, at in self.positions.items()}
+        self.holds = arranged.holds
+        self._call_a_row = arranged.call_a_row
         self._id = self.positions.get("call", find_column(self.header, ["id"]))
-        positions = self.positions
-        if "speaker" in positions and shape.chosen["speaker"].is_one_of(USUAL_NAMES["role"]):
-            positions = {"role": positions["speaker"], **positions}
+        positions = dict(self.positions)
+        if "speaker" in chosen and chosen["speaker"].is_one_of(USUAL_NAMES["role"]):
+            positions.setdefault("role", positions["speaker"])
+        if arranged.day:
+            positions["day"] = arranged.day.position
         self._reader = TurnReader(
-            *(grid.format, grid.unit, self.columns, positions),
-            *(not shape.has_turns, shape.has_messages, grid.skipped),
+            grid.format,
+            grid.unit,
+            self.columns,
+            positions,
+            verbatim=not arranged.has_turns,
+            separate=arranged.has_messages,
+            skipped_lines=grid.skipped,
         )
 
     def rows(self) -> Iterator[Row]:
@@ -138,86 +130,6 @@ class Table:
         }
 
 
-class _Shape:
-    """What a table's rows are, judged from its columns' names and a sample of the rows."""
-
-    def __init__(
-        self, columns: list[Column], sample: list[Row], given: Mapping[str, str], in_cell: bool
-    ) -> None:
-        self._columns, self._sample, self._given = columns, sample, given
-        self.chosen = chosen = choose_columns(columns, given)
-        self._text = text = chosen["text"]
-        self._is_sure_of_speaker = "speaker" in chosen and not self._guessed(
-            "speaker", NAME_COLUMNS
-        )
-        about_something = bool(_REVIEW.search(text.key)) or text.is_question
-        self._has_reviews = about_something and not self._is_sure_of_speaker
-        self.has_turns = self._has_turns()
-        self.has_messages = "end" not in chosen and self._has_messages()
-        self._drop_coincidences()
-        in_cells = not (in_cell or self._has_reviews) and _mostly(_holds_call, text.values)
-        self.call_a_row = in_cells or (not in_cell and self._is_named_as_whole_call())
-        grouped = self.has_turns or self.call_a_row or "call" in chosen
-        self.holds: Literal["texts", "turns", "calls"] = (
-            "calls" if in_cells else "turns" if grouped else "texts"
-        )
-
-    def _guessed(self, role: str, names: Iterable[str]) -> bool:
-        """Whether a role's column was chosen only because it has one of these names."""
-        column = self.chosen.get(role)
-        return column is not None and role not in self._given and column.is_one_of(names)
-
-    def _has_turns(self) -> bool:
-        if self._is_sure_of_speaker or self._has_reviews:
-            return self._is_sure_of_speaker
-        if {"start", "end"} <= self.chosen.keys():
-            return True
-        if "speaker" not in self.chosen:
-            return "start" in self.chosen and _mostly(_is_offset, self.chosen["start"].values)
-        # A name is a speaker's if people come back, and nothing says that things are being rated.
-        rated = any(_RATING.search(column.key) for column in self._columns)
-        lone_rows = "call" in self.chosen and _all_differ(self.chosen["call"].values, 2)
-        return not (rated or lone_rows or _all_differ(self.chosen["speaker"].values, 4))
-
-    def _has_messages(self) -> bool:
-        speaker = self.chosen.get("speaker")
-        spoken = speaker is None or speaker.key.startswith(("speaker", "participant", "spk"))
-        return "message" in self._text.key or (
-            not spoken and (bool(_MESSAGE.search(self._text.key)) or "start" not in self.chosen)
-        )
-
-    def _drop_coincidences(self) -> None:
-        """Some names give a column its role only in a table of turns."""
-        chosen = self.chosen
-        if self._guessed("start", DATE_COLUMNS):
-            timed = all(map(_DATE_WITH_TIME.search, chosen["start"].values))
-            if not (self.has_turns and timed):
-                del chosen["start"]
-        if self.has_turns:
-            if "call" not in chosen and (shared := self._shared_id()):
-                chosen["call"] = shared
-        elif self._guessed("call", TICKET_COLUMNS) and not _mostly(_holds_call, self._text.values):
-            del chosen["call"]
-
-    def _shared_id(self) -> Column | None:
-        """A column named only "id" is the call's if two speakers have the same one."""
-        at = find_column([column.name for column in self._columns], ["id"])
-        if at is None or "speaker" not in self.chosen:
-            return None
-        speaker = self.chosen["speaker"].position
-        pairs = {(cell_text(row.cells[at]), cell_text(row.cells[speaker])) for row in self._sample}
-        return None if _all_differ([id for id, _ in pairs if id], 0) else self._columns[at]
-
-    def _is_named_as_whole_call(self) -> bool:
-        """A column named "transcript" has whole calls, unless the rows are plainly parts of one."""
-        chosen = self.chosen
-        if not self._text.is_one_of(WHOLE_CALL_COLUMNS) or "speaker" in chosen:
-            return False
-        if "call" not in chosen:
-            return "start" not in chosen
-        return _all_differ(chosen["call"].values, 2 if "start" in chosen else 0)
-
-
 @contextmanager
 def open_table(path: Path, names: Iterable[str] = ()) -> Iterator[Grid]:
     """A table of any format, with no roles. `names` are columns that help to find its header."""
@@ -241,8 +153,7 @@ def only_call(calls: Iterator[PendingCall]) -> Call:
 
 
 def _column(position: int, name: str, sample: list[Row]) -> Column:
-    values = (_written(row.cells[position]).strip() for row in sample)
-    return Column(position, name, list(filter(None, values)))
+    return Column(position, name, [_written(row.cells[position]).strip() for row in sample])
 
 
 def _values(rows: list[Row], position: int) -> set[str]:
@@ -274,17 +185,3 @@ def _holds_call(text: str) -> bool:
     speakers = Counter(turn.speaker for turn in call.turns if turn.speaker)
     talk = speakers.total() > len(speakers) or any(map(is_role, speakers))
     return (talk and len(speakers) > 1) or call.format != "text"
-
-
-def _mostly(test: Callable[[str], bool], values: list[str]) -> bool:
-    tried = values[:_CELLS_TRIED]
-    return 2 * sum(map(test, tried)) >= len(tried) > 0
-
-
-def _all_differ(values: list[str], fewest: int) -> bool:
-    return len(set(values)) == len(values) >= fewest
-
-
-def _is_offset(value: str) -> bool:
-    """Whether a time is a place in a recording, such as 4.5 or 0:01:05, and not a date."""
-    return bool(re.fullmatch(r"\d{0,7}(?:[.,]\d+)?s?|[\[(]?\d+:[\d:.,]+[\])]?", value))

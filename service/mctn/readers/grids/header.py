@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import zip_longest
 
 from mctn.readers.grids.grid import Row
@@ -14,11 +15,11 @@ SAMPLE_ROWS = 200
 _UNIT = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _COMMON_WORD = re.compile(
     r"(?:\b|_)(?:id|no|name|date|time|timestamp|rating|score|stars|label|type|title|status|email|"
-    r"customer|product|category|source|url)(?:\b|_)",
+    r"customer|product|category|source|url|text|review|comments?|feedback|description)(?:\b|_)",
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"(?:[^\W\d][\w.:/-]*|#)?")
-_PRIVATE = re.compile(r"\d{5}|\d{3,4}[ -]\d{3,4}|@\w")
+_PRIVATE = re.compile(r"\d{5}|\d{3,4}[ -]\d{3,4}|@\w|\b(?:I|[Mm]y|me)\b|^(?:\S+\s+){7}[^?]*$")
 _LONGEST_NAME = 100
 
 
@@ -34,6 +35,7 @@ class Header:
     evenness: float
 
 
+@lru_cache(maxsize=1024)  # Every table is searched for the same usual names.
 def column_key(name: str) -> str:
     """What is left of a name without letter case, spacing and units: "Start Time (s)"."""
     bare = _UNIT.sub("", unicodedata.normalize("NFKC", name)).casefold()
@@ -41,8 +43,8 @@ def column_key(name: str) -> str:
 
 
 def looks_private(name: str) -> bool:
-    """Whether a supposed name has what may be a card number, a phone number or an address."""
-    return bool(_PRIVATE.search(name))
+    """Whether a supposed name may be someone's words, card number, phone number or address."""
+    return bool(_PRIVATE.search(name[:500]))
 
 
 def placeholder(position: int) -> str:
@@ -75,6 +77,8 @@ def find_header(sample: Sequence[Row], known: Container[str]) -> Header | None:
 
 
 def _likeliest(rows: list[Row], width: int, known: Container[str]) -> Row:
+    if _survey_rows(rows[0].cells, rows[1:2]):
+        return rows[0]
     # Nothing below the first full row can be the header.
     full = next((at for at, row in enumerate(rows) if _filled(row) >= width), len(rows))
     top = rows[: full + 1]
@@ -93,13 +97,15 @@ def _has_name(row: Row, known: Container[str]) -> bool:
 
 def _could_be_header(cells: Sequence[str]) -> bool:
     names = [cell.strip() for cell in cells]
+    if any(map(str.isdigit, names)):
+        return False
+    labels = [name for name in names if len(name.split()) <= 3 and not looks_private(name)]
+    if any(map(_COMMON_WORD.search, labels)):
+        return True
     if any(map(looks_private, names)):
         return False
-    labels = [name for name in names if len(name.split()) <= 3]
-    questions = [name for name in names if name.endswith("?")]
-    if questions and len(labels) + len(questions) >= len(names) > 1:
-        return True
-    return any(map(_COMMON_WORD.search, labels)) or all(map(_IDENTIFIER.fullmatch, names))
+    is_survey = len(names) > 1 and any(name.endswith("?") for name in names)
+    return is_survey or all(map(_IDENTIFIER.fullmatch, names))
 
 
 def _survey_rows(names: Sequence[str], below: Sequence[Row]) -> Sequence[Row]:

@@ -17,7 +17,7 @@ _FOOTER = re.compile(
     | view\ recording\ -\ \d+\ mins?\b.*
     | (?!(?:i|we|you|he|she|they)\ )(?:[^\s:]+\ ){1,6}(?:started|stopped)\ transcription
     | (?!(?:i|we|you|he|she|they)\ )(?-i:(?:[^\sa-z:][^\s:]*\ ){1,6})
-        (?:has\ )?(?:joined|left)\ the\ (?:meeting|chat|conversation)\.?
+        (?:has\ )?(?:joined|left)\ the\ (?:meeting|chat|conversation)
     | (?:\(?[\d:]{4,8}(?:\ [ap]m)?\)?\ )?\*?[^*:]{1,80}(?:joined|left)\ the\ chat\ \*
     | \W{0,9}end\ of\ (?:the\ )?(?:transcript|recording|interview|audio|call)\W{0,9}
     | page\ \d+(?:\ of\ \d+)?

@@ -49,14 +49,6 @@ def read_vendor(document: dict[str, Any]) -> Call | None:
     return None
 
 
-def read_bare_text(document: dict[str, Any]) -> Call | None:
-    """The text of a result that has nothing else to read, as Whisper and its imitators give."""
-    text = document.get("text")
-    if not isinstance(text, str) or get(document, "words.0|error") is not None:
-        return None
-    return Call("whisper", [Turn(text)])
-
-
 def _matches(document: dict[str, Any]) -> Iterator[tuple[Vendor, Place]]:
     for envelope in ENVELOPES:
         tops = find(Place(document), envelope)
