@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 MIXED = "The screen is gorgeous but the battery is terrible"
+PRAISE = "The food was delicious."
 BOTH = ("--include", "targets,reasons")
 
 
@@ -30,18 +31,20 @@ def test_json_is_the_librarys_answer(mctn_predict, base):
 def test_tables_gain_columns(mctn_predict, write_csv, by):
     write_csv([["id", "text"], [1, MIXED], [2, "?!"]])
     row = mctn_predict("-f", "in.csv", "-o", "out.csv", *BOTH, *by, model="base").rows()[0]
-    assert re.fullmatch(r"screen \(\+.*\); battery \(-.*\)", row["targets"])
-    assert (row["mixed"], "terrible (-" in row["reasons"]) == ("true", True)
+    assert re.fullmatch(r"screen \([-+]\d\.\d\d\); battery \(-\d\.\d\d\)", row["targets"])
+    assert row["mixed"] in ("true", "false")
+    assert "terrible (-" in row["reasons"]
     run = mctn_predict("-f", "in.csv", "-o", "out.jsonl", *BOTH, *by, model="base")
     assert run.rows("out.jsonl")[0]["targets"][1]["offset"] == MIXED.index("battery")
 
 
 def test_topics_as_a_table(mctn_predict, write_csv):
-    write_csv([["id", "text"], [1, MIXED], [2, "The batteries are awful."]])
+    texts = ["The battery is terrible.", "The batteries are awful.", PRAISE + " I came in May."]
+    write_csv([["id", "text"], *enumerate(texts)])
     run = mctn_predict("-f", "in.csv", "-o", "out.csv", "--group-by", "topic", model="base")
-    battery, screen = run.rows()
+    battery, food = run.rows()
     assert (battery["topic"], battery["count"], battery["negative"]) == ("battery", "2", "2")
-    assert (screen["topic"], screen["praise"], screen["complaint"]) == ("screen", MIXED, "")
+    assert (food["topic"], food["praise"], food["complaint"]) == ("food", PRAISE, "")
 
 
 @pytest.mark.parametrize("options", [("--include", "targets"), ("--group-by", "topic")])

@@ -93,3 +93,15 @@ def test_the_report_holds_the_calls_and_the_files_that_failed(mctn_predict):
     page = Path("report.html").read_text(encoding="utf-8")
     assert run.status == 1
     assert all(words in page for words in (ANGRY, "gone.vtt", "opened:day"))
+
+
+def test_a_column_that_the_first_json_row_lacks_can_be_grouped(mctn_predict):
+    Path("in.jsonl").write_text('{"text": "I hated it"}\n{"text": "I loved it", "shop": 7}\n')
+    rows = mctn_predict("--file", "in.jsonl", "--group-by", "shop", "--json").printed_rows()
+    assert [(row["shop"], row["count"]) for row in rows] == [(None, 1), ("7", 1)]
+
+
+def test_rows_that_all_have_no_score_say_why(mctn_predict, write_csv):
+    write_csv([["id", "review"], [1, "这个水壶太糟糕了"], [2, "这个水壶太好了"]])
+    run = mctn_predict("--file", "in.csv", "--output", "report.html")
+    assert (run.status, "English" in run.err, Path("report.html").exists()) == (1, True, False)

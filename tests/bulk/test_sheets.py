@@ -14,7 +14,7 @@ TYPED = {
     "id": [1, None],
     "price": [1.5, 2.25],
     "gift": [True, False],
-    "bought": [datetime(2026, 3, 4, 10, 30), None],
+    "bought": [datetime(2026, 3, 4, 10, 30), datetime(2026, 3, 5)],
     "review": ["I loved it", "I hated it"],
 }
 
@@ -84,8 +84,9 @@ def test_what_excel_would_change_is_written_as_text(mctn_predict):
     assert [read[name] for name in columns] == [[str(cell)] for (cell,) in columns.values()]
 
 
-def test_a_cell_too_long_for_excel_is_refused_and_not_cut(mctn_predict, write_csv):
-    write_csv([["text", "photo"], ["I loved it", "0" * 40_000]])
+@pytest.mark.parametrize("cell", ["0" * 40_000, "😀" * 20_000], ids=["plain", "wide"])
+def test_a_cell_too_long_for_excel_is_refused_and_not_cut(mctn_predict, write_csv, cell):
+    write_csv([["text", "photo"], ["I loved it", cell]])
     run = mctn_predict("--file", "in.csv", "--output", "out.xlsx")
     assert (run.status, "Row 2 does not fit in Excel" in run.err) == (1, True)
     assert [path.name for path in Path().iterdir()] == ["in.csv"]

@@ -130,6 +130,17 @@ def test_refusals_come_before_any_scoring(options, code):
     assert refusal.value.code == code
 
 
+def test_one_model_scores_a_whole_report(fast, base):
+    german = "Das war wirklich nicht gut und ich bin sehr müde, weil niemand mir geholfen hat."
+
+    def chosen(files):
+        return read_report(files).choose_model(fast, multilingual=base)
+
+    assert chosen([call("a.txt", HAPPY), call("b.txt", german)]) is base
+    assert chosen(reviews("review", [[HAPPY]] * 9 + [[german]])) is base
+    assert chosen(reviews("review", [[HAPPY]] * 99 + [[german]])) is fast
+
+
 def test_topics_merge_across_calls_and_leave_out_what_agents_say(fast):
     def finding_targets(text):
         words = {"help": 1.0, "Battery": -2.0, "batteries": -1.0, "screen": 2.0, " it": 2.0}
@@ -154,7 +165,7 @@ def test_topics_merge_across_calls_and_leave_out_what_agents_say(fast):
         -1.5,
     )
     assert (battery.praise, screen.praise) == (None, "I love it, and the screen.")
-    assert battery.complaint.startswith("…well") and battery.complaint.endswith("again…")
+    assert "the Battery died" in battery.complaint and len(battery.complaint) < 300
     row, segment, _ = battery.mentions[1]
     assert report.details[row].segments[segment].text == "The batteries are weak."
     assert [(row["topic"], row["count"]) for row in report.groups] == [

@@ -59,8 +59,8 @@ class RowBatch:
                 predictions[at] = Prediction(None, None, None, call)
             else:
                 predictions[at] = Prediction(call.score, call.label, call.probabilities)
-        unscored = sum(prediction.score is None for prediction in predictions)
-        tally = Tally(rows=len(predictions) - unscored, unscored=unscored)
+        tally = Tally()
+        tally.count_rows(predictions)
         return Outcome(self.layout.part(self.rows, predictions), tally, self.position)
 
 

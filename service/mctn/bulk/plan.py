@@ -13,7 +13,7 @@ from mctn.bulk.inputs import Input
 from mctn.bulk.output import Convert
 from mctn.bulk.ranked import Ranked
 from mctn.bulk.request import Request
-from mctn.bulk.sheets import WHOLE_FILE_STYLES
+from mctn.bulk.sheets import WHOLE_FILE_STYLES, check_fits_excel
 from mctn.bulk.workers import Batch
 from mctn.bundle import Bundle
 from mctn.pipeline import Options
@@ -49,8 +49,9 @@ def make_plan(inputs: Sequence[Input], request: Request, bundle: Bundle, files: 
 
 def _check_names(first: Sequence[Item], request: Request) -> None:
     """Refuse a misspelt column or customer at once, if a file's first two items show it."""
-    if request.group_by and first and first[0].table:
-        check_group_by(request.group_by, first[0].fields)
+    if request.group_by and first and (table := first[0].table):
+        others = (name for name in table.header if name != table.columns["text"])
+        check_group_by(request.group_by, [*others, *first[0].fields])
     if request.customer and len(first) == 1:
         draft = Draft(Options(customer=request.customer))
         draft.add(first[0])
@@ -93,6 +94,8 @@ def _plan_rows(one: Input, request: Request, files: ExitStack) -> Plan | None:
         if not isinstance(table, Table) or (request.style == "readable" and table.holds != "texts"):
             return None
         files.push(opened.pop_all())
+    if request.style == "xlsx" and table.format != "xlsx":
+        check_fits_excel(row.cells for row in table.rows())
     layout = _row_layout(table, request)
     work = batches.row_batches(table, file, request, layout)
     convert = partial(layout.convert, table) if isinstance(layout, rows.SheetRows) else None

@@ -21,7 +21,7 @@ _CALL_COLUMNS = (
     *("segments", "format", "skipped", "error", "rank", "customer_score", "customer_label"),
     *("closing", "ended", "quote", "coverage", "ranked_by", "customer_speaker", "agent_speaker"),
 )
-_LONGEST_QUOTE = 100
+_LONGEST_QUOTE = 80
 
 
 @dataclass
@@ -67,7 +67,7 @@ def _write_groups(
 
 def _write_calls(calls: Sequence[Entry], style: str, file: IO[bytes]) -> None:
     """A file has the calls in the order of the input, and the terminal has them ranked."""
-    ranks = {at: rank for rank, at in enumerate(ranking(calls), 1)}
+    ranks = ranking(calls)
     keys = field_keys(calls)
 
     def flat_rows() -> Iterator[list[Any]]:

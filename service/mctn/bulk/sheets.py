@@ -21,6 +21,8 @@ _ROWS_AT_ONCE = 16_384
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 # Excel keeps 15 digits of a number, and a long id would lose the rest.
 _EXCEL_DIGITS = 15
+# Wide enough for a date and time, which Excel would otherwise show as ####.
+_EXCEL_WIDTH = 18
 _EXCEL_DATES = {
     datetime: "yyyy-mm-dd hh:mm:ss",
     date: "yyyy-mm-dd",
@@ -58,22 +60,37 @@ def _chunks(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
         yield chunk
 
 
+def check_fits_excel(rows: Iterable[Sequence[Any]]) -> None:
+    """Refuse the rows under a header before they are scored, if they plainly will not fit."""
+    for number, row in enumerate(rows, 2):
+        longest = max((len(cell) for cell in row if isinstance(cell, str)), default=0)
+        if number > _EXCEL_ROWS or longest > _EXCEL_CHARACTERS:
+            raise _too_large_for_excel(number)
+
+
 def _write_workbook(sheet: Sheet, file: IO[bytes]) -> None:
     import xlsxwriter
 
     with TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        with xlsxwriter.Workbook(file, options) as book:
-            page = book.add_worksheet()
-            formats = {kind: book.add_format({"num_format": f}) for kind, f in _EXCEL_DATES.items()}
-            page.freeze_panes(1, 0)
-            page.set_column(0, len(sheet.header) - 1, 18)
-            for number, row in enumerate(chain([sheet.header], sheet.rows())):
-                for column, value in enumerate(row):
-                    if _write_cell(page, (number, column), _for_excel(value), formats):
-                        raise _too_large_for_excel(number + 1)
+        try:
+            with xlsxwriter.Workbook(file, options) as book:
+                _fill_workbook(book, sheet)
+        except xlsxwriter.exceptions.FileCreateError as error:  # Such as for a full disk.
+            raise OSError(str(error)) from None
     with zipfile.ZipFile(file, "a") as archive:
         archive.comment = SIGNATURE.encode()
+
+
+def _fill_workbook(book: Any, sheet: Sheet) -> None:
+    page = book.add_worksheet()
+    formats = {kind: book.add_format({"num_format": form}) for kind, form in _EXCEL_DATES.items()}
+    page.freeze_panes(1, 0)
+    page.set_column(0, len(sheet.header) - 1, _EXCEL_WIDTH)
+    for number, row in enumerate(chain([sheet.header], sheet.rows())):
+        for column, value in enumerate(row):
+            if _write_cell(page, (number, column), _for_excel(value), formats):
+                raise _too_large_for_excel(number + 1)
 
 
 def _write_cell(page: Any, place: tuple[int, int], value: Any, formats: dict[Any, Any]) -> bool:

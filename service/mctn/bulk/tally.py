@@ -1,12 +1,11 @@
 """What a run has done so far, and what the user should be told of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mctn.errors import InputError
 from mctn.report.entries import Result, is_stray, problem_with
 from mctn.report.items import Item
-from mctn.schema import TranscriptResult
+from mctn.schema import Prediction, TranscriptResult
 
 
 @dataclass
@@ -16,6 +15,8 @@ class Tally:
     calls: int = 0
     rows: int = 0
     unscored: int = 0
+    # Why the first row that has no score has none.
+    cause: str = ""
     without_customer: int = 0
     failed: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
@@ -32,9 +33,16 @@ class Tally:
         elif isinstance(result, TranscriptResult):
             self.calls += 1
             self.without_customer += all(one.role != "customer" for one in result.speakers)
-        elif not isinstance(result, InputError):
-            self.rows += result.score is not None
-            self.unscored += result.score is None
+        elif isinstance(result, Prediction):
+            self.count_rows([result])
+
+    def count_rows(self, predictions: Sequence[Prediction]) -> None:
+        """Count plain rows."""
+        errors = [prediction.error for prediction in predictions if prediction.error]
+        self.rows += len(predictions) - len(errors)
+        self.unscored += len(errors)
+        if errors and not self.cause:
+            self.cause = errors[0].message
 
     def add(self, other: "Tally") -> list[str]:
         """Count what another has, and give the notes that are new."""
@@ -42,6 +50,7 @@ class Tally:
         self.calls += other.calls
         self.rows += other.rows
         self.unscored += other.unscored
+        self.cause = self.cause or other.cause
         self.without_customer += other.without_customer
         self.failed += other.failed
         self.skipped += other.skipped
@@ -58,7 +67,7 @@ class Tally:
     def summary(self) -> str:
         """All the counts, as a sentence."""
         others = {
-            "without a score": self.unscored,
+            f"without a score (the first: {self.cause.removesuffix('.')})": self.unscored,
             "failed": len(self.failed),
             "skipped": len(self.skipped),
         }

@@ -31,7 +31,8 @@ _ALWAYS_OURS = ("rank", "error", "p_negative", "p_neutral", "p_positive")
 
 def assemble(entries: Sequence[Entry], group_by: str | None, model: str, version: str) -> Report:
     """The report on scored entries, by the model of this name and version."""
-    ranked = [entries[at] for at in ranking(entries)]
+    ranks = ranking(entries)
+    ranked = [entries[at] for at in ranks]
     keys = field_keys(ranked)
     results = Results([entry.score for entry in ranked], [entry.label for entry in ranked])
     columns = {
@@ -44,10 +45,7 @@ def assemble(entries: Sequence[Entry], group_by: str | None, model: str, version
     report = Report(
         unit="call" if any(entry.kind == "call" for entry in ranked) else "row",
         summary=results.summary(),
-        rows=[
-            full_row(entry, None if entry.score is None else rank, keys)
-            for rank, entry in enumerate(ranked, 1)
-        ],
+        rows=[full_row(entries[at], rank, keys) for at, rank in ranks.items()],
         fields=list(keys.values()),
         details=[entry.detail for entry in ranked],
         group_by=group_by,
@@ -127,10 +125,11 @@ def check_group_by(group_by: str, names: Iterable[str]) -> str:
     )
 
 
-def ranking(entries: Sequence[Entry]) -> list[int]:
-    """The places of the calls and rows: most negative first, and those with no score last."""
+def ranking(entries: Sequence[Entry]) -> dict[int, int | None]:
+    """The rank of each call or row by its place, most negative first. With no score it has none."""
     kept = (at for at, entry in enumerate(entries) if entry.kind in ("call", "row"))
-    return sorted(kept, key=lambda at: (entries[at].score is None, entries[at].score or 0))
+    order = sorted(kept, key=lambda at: (entries[at].score is None, entries[at].score or 0))
+    return {at: None if entries[at].score is None else rank for rank, at in enumerate(order, 1)}
 
 
 def field_keys(entries: Sequence[Entry]) -> dict[str, str]:

@@ -3,24 +3,37 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from mctn.conversation.sentences import sentence_spans
 from mctn.conversation.topics import Topics
 from mctn.report.entries import Entry
 from mctn.report.figures import Scores
 from mctn.report.shapes import Figures, ReportTopic
-from mctn.schema import Target
+from mctn.schema import LABELS, Target
 
 TOPIC_COLUMNS = ("topic", *Figures.__struct_fields__, "complaint", "praise")
 
-# How much is quoted on each side of a target, in a long text such as a whole review.
+# The most that is quoted on each side of a target.
 _CONTEXT = 120
 
 
 class _Mention(NamedTuple):
-    score: float
-    label: str
     row: int
     segment: int
-    quote: str
+    text: str
+    target: Target
+
+    def quote(self) -> str:
+        """The target's sentence, or as much of it as is near."""
+        start = max(0, self.target.offset - _CONTEXT)
+        end = self.target.offset + self.target.length + _CONTEXT
+        near, at = self.text[start:end], self.target.offset - start
+        first, last = next((s for s in sentence_spans(near) if at < s[1]), (0, len(near)))
+        words = near[first:last]
+        if first == 0 < start:
+            words = "…" + words.split(" ", 1)[-1]
+        if last >= len(near.rstrip()) and end < len(self.text):
+            words = words.rsplit(" ", 1)[0] + "…"
+        return words
 
 
 def topics_of(entries: Iterable[Entry]) -> list[ReportTopic]:
@@ -28,15 +41,10 @@ def topics_of(entries: Iterable[Entry]) -> list[ReportTopic]:
     topics = Topics()
     mentions: list[_Mention] = []
     for row, entry in enumerate(entries):
-        for segment, text, target in _targets_in(entry):
-            topics.add([target], len(mentions))
-            mentions.append(
-                _Mention(target.score, target.label, row, segment, _around(target, text))
-            )
-    return [
-        _topic(topic.topic, sorted(mentions[at] for at in topic.segments))
-        for topic in topics.ranked()
-    ]
+        for mention in _mentions_in(entry, row):
+            topics.add([mention.target], len(mentions))
+            mentions.append(mention)
+    return [_topic(one.topic, [mentions[at] for at in one.segments]) for one in topics.ranked()]
 
 
 def topic_rows(topics: Iterable[ReportTopic]) -> list[dict[str, Any]]:
@@ -44,8 +52,8 @@ def topic_rows(topics: Iterable[ReportTopic]) -> list[dict[str, Any]]:
     return [{name: getattr(topic, name) for name in TOPIC_COLUMNS} for topic in topics]
 
 
-def _targets_in(entry: Entry) -> Iterator[tuple[int, str, Target]]:
-    """Each target with its segment's place and text. An agent's are no customer's opinion."""
+def _mentions_in(entry: Entry, row: int) -> Iterator[_Mention]:
+    """What an agent mentions is no customer's opinion."""
     if entry.detail is None:
         return
     agents = {at for at, one in enumerate(entry.detail.speakers) if one.role == "agent"}
@@ -53,30 +61,19 @@ def _targets_in(entry: Entry) -> Iterator[tuple[int, str, Target]]:
         if segment.targets and segment.speaker not in agents:
             text = segment.text or entry.row["text"]
             for offset, length, score, label in segment.targets:
-                yield at, text, Target(text[offset : offset + length], offset, length, score, label)
-
-
-def _around(target: Target, text: str) -> str:
-    """The whole words near a target."""
-    start, end = target.offset - _CONTEXT, target.offset + target.length + _CONTEXT
-    before, after = text[max(0, start) : target.offset], text[target.offset + target.length : end]
-    if start > 0:
-        before = "…" + before.split(" ", 1)[-1]
-    if end < len(text):
-        after = after.rsplit(" ", 1)[0] + "…"
-    return before + target.text + after
+                target = Target(text[offset : offset + length], offset, length, score, label)
+                yield _Mention(row, at, text, target)
 
 
 def _topic(name: str, mentions: list[_Mention]) -> ReportTopic:
-    """`mentions` come most negative first."""
+    mentions.sort(key=lambda one: (LABELS.index(one.target.label), one.target.score))
     scores = Scores()
     for mention in mentions:
-        scores.add(mention.score, mention.label)
-    worst, best = mentions[0], mentions[-1]
+        scores.add(mention.target.score, mention.target.label)
     return ReportTopic(
         **scores.figures(),
         topic=name,
-        complaint=worst.quote if worst.label == "negative" else None,
-        praise=best.quote if best.label == "positive" else None,
-        mentions=[(mention.row, mention.segment, mention.score) for mention in mentions],
+        complaint=mentions[0].quote() if scores.labels["negative"] else None,
+        praise=mentions[-1].quote() if scores.labels["positive"] else None,
+        mentions=[(one.row, one.segment, one.target.score) for one in mentions],
     )
