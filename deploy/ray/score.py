@@ -28,6 +28,7 @@ class Scorer:
         self._column = column
 
     def __call__(self, rows: pa.Table) -> pa.Table:
+        """The rows, each with its result added."""
         results = self._model.predict([text or "" for text in rows[self._column].to_pylist()])
         added = {
             "score": pa.array([each.score for each in results], pa.float64()),
@@ -65,6 +66,7 @@ def cluster(address: str | None) -> Iterator[None]:
 
 
 def score(options: argparse.Namespace) -> None:
+    """Run the job on the cluster that has been joined."""
     import ray.data
 
     # Ray would wait for one for ever, which suits only a cluster that can grow.
@@ -89,6 +91,7 @@ def score(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
+    """Read the options, and turn a failure into a message."""
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("input", help="a Parquet file or folder that every node can read, or a URI such as s3://…")

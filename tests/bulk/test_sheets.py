@@ -95,7 +95,7 @@ def test_a_cell_too_long_for_excel_is_refused_and_not_cut(mctn_predict, write_cs
 def test_a_column_of_mixed_types_is_text_in_parquet(mctn_predict):
     Path("in.jsonl").write_text(
         '{"text": "good", "n": 1, "any": 1, "big": 9007199254740993}\n'
-        '{"text": "bad \\ud83d", "n": 0.5, "any": ["x"]}\n'
+        '{"text": "bad \\ud83d", "n": 0.50, "any": ["x"]}\n'
     )
     mctn_predict("--file", "in.jsonl", "--output", "out.parquet")
     read = pq.read_table("out.parquet").to_pydict()

@@ -32,6 +32,11 @@ def test_an_agent_with_three_calls_is_not_ranked_on_noise():
     ]
 
 
+def test_where_no_group_is_sure_a_small_one_still_does_not_lead():
+    groups = group({"new": [-0.5, -1, -1.5], "low": [-1.3, 0.7] * 20, "high": [-0.6, 1.4] * 20})
+    assert [one.group for one in groups] == ["low", "new", "high"]
+
+
 @pytest.mark.parametrize("calls", [1, 3, 10, 200])
 def test_the_interval_holds_the_true_mean_19_times_in_20(calls):
     draw = random.Random(calls)

@@ -44,7 +44,8 @@ class CallLayout(Protocol):
 
     head: str
 
-    def part(self, item: Item, result: Result) -> str: ...
+    def part(self, item: Item, result: Result) -> str:
+        """The item's lines."""
 
 
 @dataclass

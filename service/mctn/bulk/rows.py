@@ -16,6 +16,7 @@ from mctn.bulk.cells import (
 )
 from mctn.bulk.sheets import Sheet, write_sheet
 from mctn.readers import Row, Table
+from mctn.report.entries import as_number
 from mctn.schema import Prediction
 
 
@@ -24,7 +25,8 @@ class RowLayout(Protocol):
 
     head: str
 
-    def part(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str: ...
+    def part(self, rows: Sequence[Row], predictions: Sequence[Prediction]) -> str:
+        """The lines of these rows."""
 
 
 class CsvRows:
@@ -110,7 +112,7 @@ class SheetRows:
         def rows() -> Iterator[list[Any]]:
             parts.seek(0)
             for row, line in zip(table.rows(), parts, strict=True):
-                yield [*row.cells, *json.loads(line)]
+                yield [*map(as_number, row.cells), *json.loads(line)]
 
         added = _unused(self._added, table.header)
         numbers = [added[0], *added[2 : len(VERDICT_COLUMNS)]]

@@ -1,14 +1,17 @@
 """What a report keeps of each call or row once it is scored. It survives a trip through JSON."""
 
 import math
+from contextlib import suppress
 from datetime import date, datetime
+from decimal import Decimal
+from numbers import Integral
 from typing import Any, Literal
 
 import msgspec
 
 from mctn.conversation.focus import focus
 from mctn.errors import InputError
-from mctn.readers import cell_text, kind_of
+from mctn.readers import ExactNumber, cell_text, kind_of
 from mctn.report.files import OTHER_FILE, OWN_OUTPUT
 from mctn.report.items import Item
 from mctn.report.shapes import BriefSegment, BriefSpeaker, Detail, Problem, TableRead
@@ -160,14 +163,26 @@ def _round(score: float | None) -> float | None:
     return score and round(score, 3)
 
 
+def as_number(cell: Any) -> Any:
+    """A JSON number that was kept as written, such as 1.50, as a float if that loses nothing."""
+    if isinstance(cell, ExactNumber):
+        with suppress(ArithmeticError):
+            if Decimal(cell) == Decimal(repr(float(cell))):
+                return float(cell)
+    return cell
+
+
 def _scalar(cell: Any) -> Any:
     """A cell of any table as JSON's text, number, boolean or null."""
+    cell = as_number(cell)
     if isinstance(cell, str):
         return _whole(cell)
     if isinstance(cell, float):
         return float(cell) if math.isfinite(cell) else None
     if cell is None or isinstance(cell, int):
         return cell
+    if isinstance(cell, Integral):  # As numpy's are.
+        return int(cell)
     return cell.isoformat() if _is_date(cell) else _whole(cell_text(cell)) or None
 
 

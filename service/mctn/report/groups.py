@@ -92,13 +92,14 @@ class Results:
         """Order by the end of each interval that is nearest to the overall score.
 
         A group comes early only if it is surely low, so a small one stays in the middle. Those
-        whose intervals hold the overall score go by how far they are from it for their size.
+        whose intervals hold the overall score go by how nearly they miss it.
         """
         overall = self._mean()
 
         def standing(group: Group) -> tuple[float, float, str]:
             surely = min(max(overall, group.low), group.high)
-            return surely, (group.score - overall) * math.sqrt(group.count), group.group or ""
+            margin = max(group.high - group.score, group.score - group.low)
+            return surely, (group.score - overall) / margin, group.group or ""
 
         return sorted(groups, key=standing)
 
