@@ -15,10 +15,9 @@ from mctn.schema import Prediction
 
 # A longer batch gains nothing, and keeps its first job waiting for its last.
 _BATCH_SECONDS = 0.01
-# Work this quick runs on the event loop, where it saves a hop to a thread and back. The limit is
-# higher with one thread, since no second core could have shared the work.
+# Work this quick runs on the event loop, where it saves a hop to a thread and back. With one
+# thread a whole batch may, since no second core could have shared the work.
 _INLINE_SECONDS = 0.001
-_INLINE_SECONDS_ON_ONE_THREAD = 0.005
 _BUSY = "too many requests are waiting"
 
 Outcome = list[Prediction] | Exception
@@ -44,7 +43,7 @@ class Batcher:
         self._pool = ThreadPoolExecutor(threads, "short")
         self._threads = self._free_threads = threads
         self._max_wait_seconds = max_wait_seconds
-        self._inline_seconds = _INLINE_SECONDS if threads > 1 else _INLINE_SECONDS_ON_ONE_THREAD
+        self._inline_seconds = _INLINE_SECONDS if threads > 1 else _BATCH_SECONDS
 
     @property
     def wait_seconds(self) -> float:

@@ -8,6 +8,7 @@ from python_multipart.multipart import Field, File, FormParser, parse_options_he
 from mctn.server.bodies.options import Options
 from mctn.server.http.refusals import Refusal
 
+FORM = "multipart/form-data"
 _MAX_PARTS = 10_000
 
 
@@ -50,9 +51,7 @@ def _parts(body: bytes, content_type: bytes) -> list[Field | File]:
     try:
         boundary = parse_options_header(content_type)[1].get(b"boundary")
         in_memory = {"MAX_MEMORY_FILE_SIZE": math.inf}
-        parser = FormParser(
-            "multipart/form-data", add, add, lambda: ended.append(True), boundary, config=in_memory
-        )
+        parser = FormParser(FORM, add, add, lambda: ended.append(True), boundary, config=in_memory)
         parser.write(body)
     except ValueError:
         ended.clear()

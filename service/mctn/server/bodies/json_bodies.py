@@ -12,6 +12,7 @@ from mctn.text.glove import GLOVE_WIDTH
 T = TypeVar("T")
 
 _ESCAPE = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+_HALF = re.compile(rb"\\u[dD]")
 _OFFSET = re.compile(r"\(byte (\d+)\)")
 _MAX_VALUES = 2_000_000
 
@@ -19,7 +20,7 @@ _MAX_VALUES = 2_000_000
 def mend(body: bytes) -> bytes:
     """Drop a byte order mark, and replace the half emoji that cutting a UTF-16 string leaves."""
     body = body.removeprefix(codecs.BOM_UTF8)
-    if b"\\ud" not in body and b"\\uD" not in body:
+    if not _HALF.search(body):
         return body
     return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], body)
 

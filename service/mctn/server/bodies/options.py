@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from mctn.predictor import DETAILS
 from mctn.server.http.refusals import Refusal
 
 DESCRIPTIONS = {
@@ -20,12 +21,16 @@ class Options(dict[str, str]):
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
         self.add(pairs)
 
-    def add(self, pairs: Iterable[tuple[str, str]]) -> None:
-        """Take in names and values. Names that mean nothing here are passed over."""
+    def add(self, pairs: Iterable[tuple[str, str | None]]) -> None:
+        """Take in names and values. Nulls, and names that mean nothing here, are passed over."""
         for name, value in pairs:
+            if value is None:
+                continue
             if name == "include":
-                details = filter(None, map(str.strip, value.split(",")))
-                self.include = tuple(sorted({*self.include, *details}))
+                details = {*self.include, *map(str.strip, value.split(","))} - {""}
+                if not details.issubset(DETAILS):
+                    raise Refusal(422, "invalid_request", "include takes targets and reasons.")
+                self.include = tuple(sorted(details))
             elif name in DESCRIPTIONS or name.endswith("_column"):
                 self._set(name, value)
 

@@ -1,6 +1,7 @@
 """What a POST /predict asks for. A body's kind is decided once, by its type and its structure."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -8,15 +9,16 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from mctn.server.bodies.forms import Upload, read_form
+from mctn.predictor import DETAILS
+from mctn.server.bodies.forms import FORM, Upload, read_form
 from mctn.server.bodies.glove import NPY_MAGIC, Vectors, pack_row, read_npy
 from mctn.server.bodies.json_bodies import check_value_count, mend, parse_json
 from mctn.server.bodies.options import DESCRIPTIONS, Options
+from mctn.server.http.exchange import Exchange
 from mctn.server.http.refusals import Refusal
 
 G = TypeVar("G")
 
-FORM = "multipart/form-data"
 NPY = "application/x-npy"
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 FILE_TYPES = (
@@ -32,7 +34,7 @@ _FILE_HINT = " To send a transcript file, use `curl -F file=@call.vtt`."
 Contents = Annotated[str, Meta(description="A file's contents.")]
 Turn = Annotated[dict[str, Any], Meta(description="`text`, `speaker`, `role`, `start` and `end`.")]
 # Not a Literal, since msgspec would repeat a wrong value in its message.
-Detail = Annotated[str, Meta(extra_json_schema={"enum": ["targets", "reasons"]})]
+Detail = Annotated[str, Meta(extra_json_schema={"enum": [*DETAILS]})]
 
 
 class PredictRequest(msgspec.Struct, Generic[G], forbid_unknown_fields=True):
@@ -77,38 +79,36 @@ Submission = Texts | Vectors | Turns | Upload | ForHuggingFace
 _FIELDS = frozenset(PredictRequest.__struct_fields__)
 _INPUTS = frozenset(["text", "texts", "glove", "transcript"])
 _OUTLINE = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_REQUEST = msgspec.json.Decoder(PredictRequest[np.ndarray], dec_hook=pack_row)
-_REQUEST_OF_SEQUENCES = msgspec.json.Decoder(PredictRequest[list[np.ndarray]], dec_hook=pack_row)
+# By whether `glove` is nested, as a list of sequences.
+_REQUESTS: dict[bool, msgspec.json.Decoder[Any]] = {
+    False: msgspec.json.Decoder(PredictRequest[np.ndarray], dec_hook=pack_row),
+    True: msgspec.json.Decoder(PredictRequest[list[np.ndarray]], dec_hook=pack_row),
+}
 # The first item is a list of rows, or an empty list, where a row would begin with a number.
 _SEQUENCES = re.compile(rb"\[\s*\[\s*[\[\]]")
 
 
-def media_type_of(content_type: bytes) -> str:
-    """A Content-Type without its parameters."""
-    return content_type.partition(b";")[0].strip().lower().decode("latin-1")
-
-
-def read_submission(body: bytes, content_type: bytes, options: Options) -> Submission:
+def read_submission(exchange: Exchange, body: bytes, options: Options) -> Submission:
     """`options` holds the query, and gains what the body itself sets, such as the model."""
-    media_type = media_type_of(content_type)
+    media_type = exchange.media_type
     if media_type in ("application/json", *_UNTYPED) or media_type.endswith("+json"):
         return _read_json(body, media_type, options)
     if media_type == "text/plain" and _is_meant_as_request(body):  # As `fetch` sends a string.
         return _read_json(body, media_type, options)
     if media_type == NPY:
         return read_npy(body)
-    upload, *others = read_uploads(body, content_type, options)
+    upload, *others = read_uploads(exchange, body, options)
     if others:
         message = "The form needs exactly one field named file. POST /report takes several."
         raise Refusal(422, "invalid_request", message)
     return read_npy(upload.content) if upload.content.startswith(NPY_MAGIC) else upload
 
 
-def read_uploads(body: bytes, content_type: bytes, options: Options) -> list[Upload]:
+def read_uploads(exchange: Exchange, body: bytes, options: Options) -> list[Upload]:
     """The files in a form, or the body as one file."""
-    media_type = media_type_of(content_type)
+    media_type = exchange.media_type
     if media_type == FORM:
-        if uploads := read_form(body, content_type, options):
+        if uploads := read_form(body, exchange.content_type, options):
             return uploads
         raise Refusal(422, "invalid_request", "The form needs a field named file." + _FILE_HINT)
     family, _, subtype = media_type.partition("/")
@@ -136,9 +136,8 @@ def _read_json(body: bytes, media_type: str, options: Options) -> Submission:
     body = mend(body)
     fields = _outline(body)
     if fields is not None and fields.keys() <= _FIELDS:
-        nested = "glove" in fields and _SEQUENCES.match(fields["glove"])
-        request = parse_json(_REQUEST_OF_SEQUENCES if nested else _REQUEST, body)
-        return _read_request(request, bool(nested), options)
+        nested = "glove" in fields and bool(_SEQUENCES.match(fields["glove"]))
+        return _read_request(parse_json(_REQUESTS[nested], body), nested, options)
     if fields and "inputs" in fields and _INPUTS.isdisjoint(fields):
         return ForHuggingFace(body)
 
@@ -162,7 +161,8 @@ def _read_request(request: PredictRequest[Any], nested: bool, options: Options) 
     if (request.text, request.texts, request.glove, request.transcript).count(None) != 3:
         message = "The body needs exactly one of text, texts, glove and transcript."
         raise Refusal(422, "invalid_request", message)
-    options.add(_options_in(request))
+    if (request.model, request.customer, request.include, request.columns).count(None) != 4:
+        options.add(_options_in(request))
     if isinstance(request.transcript, list):
         return Turns(request.transcript, request.state)
     if request.state is not None:
@@ -177,14 +177,7 @@ def _read_request(request: PredictRequest[Any], nested: bool, options: Options) 
     return Upload(request.transcript.encode(), text=request.transcript)
 
 
-def _options_in(request: PredictRequest[Any]) -> list[tuple[str, str]]:
-    pairs = []
-    if request.model is not None:
-        pairs.append(("model", request.model))
-    if request.customer is not None:
-        pairs.append(("customer", request.customer))
-    if request.include:
-        pairs.append(("include", ",".join(request.include)))
-    if request.columns:
-        pairs += [(f"{role}_column", name) for role, name in request.columns.items()]
-    return pairs
+def _options_in(request: PredictRequest[Any]) -> Iterator[tuple[str, str | None]]:
+    yield from [("model", request.model), ("customer", request.customer)]
+    yield "include", ",".join(request.include or ())
+    yield from ((f"{role}_column", name) for role, name in (request.columns or {}).items())

@@ -42,6 +42,8 @@ class Exchange(Job):
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         given = self.headers.get(b"x-request-id")
         self.id = given if given and _CALLERS_ID.fullmatch(given) else _ID_FORM % next(_SERIAL)
+        self.content_type = self.headers.get(b"content-type", b"")
+        self.media_type = self.content_type.partition(b";")[0].strip().lower().decode("latin-1")
         self.log_fields: dict[str, Any] = {}
 
     @property

@@ -22,7 +22,7 @@ from mctn.server.bodies.json_bodies import check_value_count, mend, parse_json
 from mctn.server.bodies.options import Options
 from mctn.server.http.exchange import Exchange, Reply
 from mctn.server.http.refusals import JSON, Refusal
-from mctn.server.scoring.service import INLINE_BYTES, Service
+from mctn.server.scoring.service import Service
 
 # A class can be so unlikely that its probability is zero, which has no logarithm.
 _LEAST_PROBABILITY = 1e-9
@@ -81,8 +81,7 @@ async def predict_for_hugging_face(service: Service, exchange: Exchange, body: b
 async def _answer(
     service: Service, exchange: Exchange, body: bytes, as_embeddings_server: bool
 ) -> Reply:
-    read = partial(_read, body, as_embeddings_server)
-    asked = read() if len(body) <= INLINE_BYTES else await service.parse(exchange, len(body), read)
+    asked = await service.parse(exchange, body, partial(_read, body, as_embeddings_server))
     options = Options(pair for pair in exchange.query() if pair[0] == "model")
     predictions, model = await service.score_texts(exchange, asked.texts, options)
     return await service.finish(exchange, partial(_write, asked, predictions, model))

@@ -17,7 +17,7 @@ from mctn.server.http.exchange import Exchange, Reply
 from mctn.server.http.refusals import JSON
 from mctn.server.routes.tensors import InputTensor, invalid, read_floats, read_texts, to_binary
 from mctn.server.scoring.limits import check_count
-from mctn.server.scoring.service import INLINE_BYTES, Service
+from mctn.server.scoring.service import Service
 from mctn.server.settings import Settings
 from mctn.text.glove import GLOVE_WIDTH
 
@@ -96,8 +96,7 @@ async def infer(service: Service, exchange: Exchange, body: bytes) -> Reply:
     assert path
     model = service.catalogue.find(path[1], path[2])
     read = partial(_read, body, exchange.headers.get(_JSON_LENGTH), service.settings)
-    inline = len(body) <= INLINE_BYTES
-    request, inputs = read() if inline else await service.parse(exchange, len(body), read)
+    request, inputs = await service.parse(exchange, body, read)
     if isinstance(inputs, Vectors):
         model = service.catalogue.choose(model.name, "glove")
         predictions = await service.score(exchange, model, inputs.sequences, "glove")

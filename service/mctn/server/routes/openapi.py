@@ -10,8 +10,9 @@ from fastapi.openapi.utils import get_openapi
 from mctn.readers import ROLES
 from mctn.report import Report
 from mctn.schema import ListAnswer, SingleAnswer, TranscriptResult, json_schemas
+from mctn.server.bodies.forms import FORM
 from mctn.server.bodies.options import DESCRIPTIONS
-from mctn.server.bodies.submissions import FILE_TYPES, FORM, NPY, PredictRequest
+from mctn.server.bodies.submissions import FILE_TYPES, NPY, PredictRequest
 from mctn.server.http.refusals import Failure, PlainFailure
 from mctn.server.routes.hugging_face import ClassifyRequest, ClassScore
 from mctn.server.routes.open_inference import TAG, InferenceAnswer, InferenceRequest

@@ -14,7 +14,7 @@ from mctn.server.http.exchange import Exchange, Reply
 from mctn.server.http.refusals import JSON
 from mctn.server.routes.hugging_face import predict_for_hugging_face
 from mctn.server.scoring.limits import check_characters, check_count
-from mctn.server.scoring.service import INLINE_BYTES, Service
+from mctn.server.scoring.service import Service
 
 if TYPE_CHECKING:
     from mctn.readers import Call
@@ -23,13 +23,7 @@ if TYPE_CHECKING:
 async def predict(service: Service, exchange: Exchange, body: bytes) -> Reply:
     """Score text, GloVe vectors or one call."""
     options = Options(exchange.query())
-    content_type = exchange.headers.get(b"content-type", b"")
-    # A form can be slow to parse for its size, since it may be all parts.
-    if len(body) <= INLINE_BYTES and b"boundary" not in content_type:
-        asked = read_submission(body, content_type, options)
-    else:
-        read = partial(read_submission, body, content_type, options)
-        asked = await service.parse(exchange, len(body), read)
+    asked = await service.parse(exchange, body, partial(read_submission, exchange, body, options))
     if isinstance(asked, Texts):
         predictions, model = await service.score_texts(exchange, asked.texts, options)
     elif isinstance(asked, Vectors):

@@ -27,8 +27,7 @@ _STREAM_HEADERS = b"content-type: %s\r\nx-accel-buffering: no\r\n" % _JSON_LINES
 async def report(service: Service, exchange: Exchange, body: bytes) -> Reply:
     """Rank and group the calls or rows of one or more files."""
     options = Options(exchange.query())
-    parse = partial(read_uploads, body, exchange.headers.get(b"content-type", b""), options)
-    uploads = await service.parse(exchange, len(body), parse)
+    uploads = await service.parse(exchange, body, partial(read_uploads, exchange, body, options))
     model = service.catalogue.choose(options.get("model"))
     read = partial(_read, uploads, options, service.settings)
     draft = await service.read_files(exchange, model, [each.content for each in uploads], read)

@@ -9,6 +9,7 @@ from mctn.engine.scheduler import Scheduler
 from mctn.pipeline import foreign_positions, with_rescored
 from mctn.predictor import Predictor
 from mctn.schema import Prediction, Utterance
+from mctn.server.bodies.forms import FORM
 from mctn.server.bodies.options import Options
 from mctn.server.http.exchange import Exchange
 from mctn.server.monitoring.metrics import Metrics
@@ -27,7 +28,7 @@ _PARSING_SECONDS_PER_BYTE = 5e-9
 _READING_SECONDS_PER_CHARACTER = 3e-7
 _FILE_BYTES_PER_TOKEN = 8
 # Parsing this much takes about a millisecond, which the event loop can spare.
-INLINE_BYTES = 256_000
+_INLINE_BYTES = 256_000
 # One thread prepares a batch while the other's is on the GPU. More would only queue there.
 _CUDA_THREADS = 2
 
@@ -49,16 +50,22 @@ class Service:
         metrics.queue_limit.set(("short",), settings.max_queue_seconds)
         metrics.queue_limit.set(("long",), settings.max_long_queue_seconds)
 
-    def parse(self, exchange: Exchange, size: int, parse: Callable[[], T]) -> Awaitable[T]:
-        """Parse a body of `size` bytes off the event loop."""
-        return self.scheduler.prepare(exchange, size * _PARSING_SECONDS_PER_BYTE, parse)
+    async def parse(self, exchange: Exchange, body: bytes, parse: Callable[[], T]) -> T:
+        """Call `parse`, off the event loop if the body may take long."""
+        # A form may be thousands of parts, however small it is.
+        if len(body) <= _INLINE_BYTES and exchange.media_type != FORM:
+            return parse()
+        return await self.scheduler.prepare(exchange, len(body) * _PARSING_SECONDS_PER_BYTE, parse)
 
     async def read_files(
         self, exchange: Exchange, model: Predictor, files: Sequence[bytes], read: Callable[[], T]
     ) -> T:
         """Call `read` if the files are within the limits, and there is time to score them too."""
         size = sum(map(len, files))
-        characters = await self.parse(exchange, size, partial(measure_files, self.settings, files))
+        measure = partial(measure_files, self.settings, files)
+        characters = await self.scheduler.prepare(
+            exchange, size * _PARSING_SECONDS_PER_BYTE, measure
+        )
         scoring = self._scorers.get(model, "text", ()).pace.seconds(size / _FILE_BYTES_PER_TOKEN)
         return await self.read(exchange, characters, read, scoring)
 
