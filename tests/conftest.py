@@ -11,6 +11,11 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
 def data():
     """The folder of real corpora."""
     if "MCTN_DATA" not in os.environ:

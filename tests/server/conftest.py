@@ -1,4 +1,5 @@
 import asyncio
+import os
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -14,11 +15,6 @@ from mctn.server.http.connection import Connection
 from mctn.server.monitoring.ledger import Ledger
 from mctn.server.scoring.catalogue import Catalogue
 from mctn.server.settings import Settings
-
-
-@pytest.fixture(scope="session")
-def anyio_backend():
-    return "asyncio"
 
 
 @pytest.fixture(scope="session")
@@ -58,6 +54,18 @@ def server():
     """A real server with every shipped model, for tests that leave it running."""
     with serving("--client-timeout", 1, "--max-body-bytes", 4_000_000, "--threads", 1) as running:
         yield running
+
+
+@pytest.fixture
+def patched(tmp_path):
+    """Gives the environment in which each process of a server first runs some code."""
+
+    def environment(code):
+        (tmp_path / "sitecustomize.py").write_text(code)
+        paths = [str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])]
+        return {"PYTHONPATH": os.pathsep.join(paths)}
+
+    return environment
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import json
 import re
 import select
+import socket
 import urllib.error
 import urllib.request
 
@@ -104,6 +105,27 @@ def test_pipelined_requests_are_answered_in_order(server):
         connection.sendall(b"".join([*requests, post({}, "Connection: close")]))
         answers = connection.makefile("rb").read()
     assert re.findall(rb'"label":"(\w+)"', answers) == list(texts.values())
+
+
+@pytest.mark.parametrize(
+    ("requests", "statuses"),
+    [
+        (post({"text": "superb"}), [200]),
+        (post({"texts": ["superb"] * 3000, "model": "fast"}, "Expect: 100-continue"), [200]),
+        (post({"text": " "}), [422]),
+        (b"GET /metrics HTTP/1.0\r\n\r\n", [200]),
+        (post({"text": "superb " * 300}) + post({}) + post({"text": "fine"}), [200, 422, 200]),
+        (post({"text": "cut short"})[:-1], []),
+    ],
+    ids=["short", "long", "refused", "probe", "pipelined", "unfinished"],
+)
+def test_a_client_that_closes_its_sending_side_is_answered(server, requests, statuses):
+    with connect(server) as connection:
+        connection.sendall(requests)
+        connection.shutdown(socket.SHUT_WR)
+        answers = connection.makefile("rb").read()
+    assert [int(code) for code in re.findall(rb"HTTP/1.1 ([2-5]\d\d) ", answers)] == statuses
+    assert answers.count(b"HTTP/1.1") == len(statuses) + answers.count(b"100 Continue")
 
 
 def test_head_works_for_probes(server):

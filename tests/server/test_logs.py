@@ -27,6 +27,9 @@ def test_no_path_puts_users_text_in_the_log():
             for request, status, _ in REFUSED.values():
                 assert client.request(**request).status_code == status
             scored = client.post(f"/predict?{MARKER}", json={"text": f"I loved {MARKER}"})
+            live = {"transcript": [{"speaker": MARKER, "text": f"I loved {MARKER}"}], "state": ""}
+            state = client.post("/predict", json=live).json()["state"]
+            client.post("/predict", json=live | {"state": state, "customer": MARKER})
             client.post("/predict", content=MARKER * 200_000)
             client.post("/predict", content=MARKER, headers={"authorization": f"Bearer {MARKER}"})
             client.get(f"/docs/static/{MARKER}")
@@ -49,7 +52,7 @@ def test_no_path_puts_users_text_in_the_log():
         output = server.output()
     lines = [json.loads(line) for line in output.splitlines()]
     assert MARKER not in output
-    assert "secret" not in output
+    assert "secret" not in output and state[:20] not in output
     statuses = {line["status"] for line in lines if "status" in line}
     assert statuses == {200, 400, 401, 404, 405, 408, 413, 415, 422, 429, 499}
     (line,) = [line for line in lines if line.get("request_id") == scored.headers["x-request-id"]]

@@ -55,6 +55,12 @@ async def test_items_with_nothing_to_judge_keep_their_place(client):
     assert (empty["error"]["code"], foreign["error"]["code"]) == ("empty_input", "not_english")
 
 
+@pytest.mark.parametrize("copies", [1, 400])
+async def test_a_null_fails_only_its_own_item(client, copies):
+    answer = await predict(client, texts=[None, TEXTS[0]] * copies, model="fast")
+    assert ["error" in item for item in answer["predictions"]] == [True, False] * copies
+
+
 async def test_concurrent_requests_share_a_batch_and_get_their_own_answers(client_with, catalogue):
     texts = [f"{text} {'and then some more ' * n}{n}" for n in range(10) for text in TEXTS]
     async with client_with() as client:

@@ -82,14 +82,29 @@ def test_draining_serves_on_but_is_not_ready():
         assert (answer.status_code, answer.headers["connection"]) == (200, "close")
 
 
-def test_work_that_outlasts_the_shutdown_timeout_gets_503():
-    with serving("--model", "fast", "--shutdown-timeout", 0.01) as server, connect(server) as job:
-        begin_long_job(server, job, {"texts": LONG_JOB["texts"] * 5})
+ENDLESS_ENCODING = """
+import mctn.predictor
+
+def encode(model, text, include=(), encode=mctn.predictor.Predictor.encode):
+    while text.startswith("endless"):
+        pass
+    return encode(model, text, include)
+
+mctn.predictor.Predictor.encode = encode
+"""
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_the_shutdown_timeout_ends_even_a_step_that_would_never_end(patched, workers):
+    options = ("--model", "fast", "--shutdown-timeout", 0.01, "--workers", workers)
+    with serving(*options, env=patched(ENDLESS_ENCODING)) as server, connect(server) as job:
+        begin_long_job(server, job, {"text": "endless " * 1000})
         server.process.terminate()
         assert read_answer(job)[0] == 503
+        assert server.process.wait(30) == 0
 
 
-def test_several_workers_count_together_and_are_replaced():
+def test_several_workers_count_together_and_are_replaced_with_no_temporary_folder(tmp_path):
     def post_many(count):
         for _ in range(count):
             with connect(server) as connection:
@@ -99,8 +114,9 @@ def test_several_workers_count_together_and_are_replaced():
     def workers(count):
         return [line["pid"] for line in server.logs("ready")][count - 1 :]
 
-    with serving("--model", "fast", "--workers", 2) as server:
+    with serving("--model", "fast", "--workers", 2, env={"TMPDIR": str(tmp_path)}) as server:
         wait_until(lambda: workers(2))
+        shutil.rmtree(tmp_path)
         post_many(20)
         os.kill(workers(1)[0], signal.SIGKILL)
         wait_until(lambda: server.logs("worker died"))
@@ -114,8 +130,18 @@ def test_several_workers_count_together_and_are_replaced():
         assert not any(map(psutil.pid_exists, workers(1)))
 
 
-def test_workers_stop_when_their_supervisor_is_killed(tmp_path):
-    with serving("--model", "fast", "--workers", 2, env={"TMPDIR": str(tmp_path)}) as server:
+def test_a_server_that_cannot_replace_a_worker_exits_with_the_cause(tmp_path):
+    bundle = shutil.copytree(SHIPPED / "fast", tmp_path / "mine")
+    with serving("--model", bundle, "--workers", 2) as server:
+        wait_until(lambda: len(server.logs("ready")) == 2)
+        (bundle / MANIFEST).unlink()
+        os.kill(server.logs("ready")[0]["pid"], signal.SIGKILL)
+        assert server.process.wait(60) == 1
+        assert str(bundle) in server.output().splitlines()[-1]
+
+
+def test_workers_stop_when_their_supervisor_is_killed():
+    with serving("--model", "fast", "--workers", 2) as server:
         wait_until(lambda: len(server.logs("ready")) == 2)
         server.process.kill()
         wait_until(lambda: len(server.logs("stopping")) == 2)
@@ -135,6 +161,45 @@ def test_a_bad_bundle_fails_the_start_by_name(tmp_path, workers, fault):
 
 def test_cuda_never_falls_back_to_the_cpu():
     assert "CUDA" in start_and_fail(MCTN_DEVICE="cuda", CUDA_VISIBLE_DEVICES="")
+
+
+@pytest.mark.parametrize("key", ["", " \n"])
+def test_a_blank_key_fails_the_start(key):
+    assert "MCTN_API_KEY is set but blank" in start_and_fail(MCTN_API_KEY=key)
+
+
+def test_serving_without_a_key_is_logged(server):
+    assert "MCTN_API_KEY is not set" in server.output()
+
+
+# What Windows lacks, taken away after the libraries, which ask by themselves, have loaded.
+LIKE_WINDOWS = """
+import ctypes, select, sys
+sys.modules["uvloop"] = None
+import fastapi, multiprocessing.connection, onnxruntime, prometheus_client, uvicorn
+import uvicorn.loops.asyncio
+sys.modules["resource"] = sys.modules["fcntl"] = None
+del select.PIPE_BUF
+
+def no_library(name):
+    raise OSError(name)
+
+ctypes.CDLL = no_library
+from mctn.server.process import supervisor
+supervisor.sys = type(sys)("sys")
+vars(supervisor.sys).update(vars(sys), platform="win32")
+"""
+
+
+def test_one_worker_serves_without_what_windows_lacks(patched):
+    environment = patched(LIKE_WINDOWS)
+    with serving("--model", "fast", env=environment) as server, connect(server) as connection:
+        connection.sendall(post({"text": "superb"}))
+        connection.shutdown(socket.SHUT_WR)
+        assert read_answer(connection)[1]["label"] == "positive"
+        assert server.stop() == 0
+        assert server.logs("request")
+    assert "one worker" in start_and_fail("--workers", 2, **environment)
 
 
 def test_a_bad_setting_or_a_taken_port_is_named():

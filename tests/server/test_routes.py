@@ -29,7 +29,7 @@ async def test_the_docs_load_nothing_from_elsewhere(client):
 
 async def test_every_documented_example_works(client):
     paths = (await client.get("/openapi.json")).json()["paths"]
-    for path in ("/predict", "/v2/models/{name}/infer"):
+    for path in ("/predict", "/", "/v2/models/{name}/infer"):
         examples = paths[path]["post"]["requestBody"]["content"]["application/json"]["examples"]
         for example in examples.values():
             answer = await client.post(path.format(name="fast"), json=example["value"])

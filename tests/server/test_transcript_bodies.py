@@ -75,6 +75,30 @@ async def test_a_wrong_request_sent_as_plain_text_is_not_read_as_a_transcript(cl
     assert answer.json()["error"]["code"] == "invalid_request"
 
 
+@pytest.mark.parametrize("media_type", ["application/json", "text/plain"])
+@pytest.mark.parametrize(
+    ("extra", "status"),
+    [
+        ({"words": [{"word": "superb", "start": 0, "end": 1}]}, 200),
+        ({"usage": {"type": "duration", "seconds": 1}}, 200),
+        ({"words": 3}, 422),
+        ({"modle": "fast"}, 422),
+    ],
+)
+async def test_json_with_a_text_is_a_file_only_if_it_has_a_vendors_structure(
+    client, media_type, extra, status
+):
+    content = json.dumps({"text": "superb", **extra})
+    answer = await client.post("/predict", **typed(content, media_type))
+    assert (answer.status_code, "segments" in answer.json()) == (status, status == 200)
+
+
+async def test_an_uploaded_file_is_never_a_request(client):
+    content = json.dumps({"text": "superb", "model": "fast"})
+    answer = (await client.post("/predict", files={"file": ("call.json", content)})).json()
+    assert "segments" in answer and answer["model"] == "base"
+
+
 async def test_a_large_upload_stays_in_memory(client, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", "/no/such/folder")
     padded = json.dumps(WHISPER) + " " * 3_000_000

@@ -60,7 +60,7 @@ class Batcher:
         if not self._queues:
             # Every job that has already arrived gets its turn on the loop before this does.
             loop.call_soon(self._dispatch)
-        seconds = tokens * scorer.pace.per_token
+        seconds = scorer.seconds(tokens)
         entry = _Entry(job, inputs, tokens, seconds, perf_counter(), loop.create_future())
         self._queues[scorer].append(entry)
         self._seconds += seconds

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 from mctn.engine.batcher import Batcher
 from mctn.engine.job import Job
-from mctn.engine.scorer import Scorer
-from mctn.engine.turns import PYTHON_SECONDS_PER_TOKEN, Turns
+from mctn.engine.scorer import PYTHON_SECONDS_PER_TOKEN, Scorer
+from mctn.engine.turns import Turns
 from mctn.schema import Prediction
 
 T = TypeVar("T")

@@ -13,6 +13,9 @@ from mctn.schema import Prediction
 # One input, ready to run: its pieces, or the reason that it gets no score.
 Encoded = list[Piece] | InputError
 
+# About what Python spends on a token, in encoding it, or in concluding or writing its result.
+PYTHON_SECONDS_PER_TOKEN = 1e-6
+
 
 @dataclass(eq=False)
 class Scorer:
@@ -24,8 +27,13 @@ class Scorer:
     conclude: Callable[[Iterable[Encoded], Iterable[Output]], list[Prediction]]
     pace: Pace
     on_cpu: bool = True
+    python_seconds_per_token: float = PYTHON_SECONDS_PER_TOKEN
     # It is given each run's pieces and seconds.
     on_run: Callable[[int, float], None] = lambda pieces, seconds: None
+
+    def seconds(self, tokens: float) -> float:
+        """About how long it takes to score so many tokens in large batches."""
+        return tokens * (self.pace.per_token + self.python_seconds_per_token)
 
     def timed_run(self, pieces: Sequence[Piece]) -> tuple[list[Output], float]:
         """The pieces' outputs, and the seconds that they took."""

@@ -17,11 +17,9 @@ from mctn.schema import Prediction
 T = TypeVar("T")
 
 _SLICE_SECONDS = 0.05
-# Python's work on a token of text, in encoding it or in concluding and writing its prediction.
-PYTHON_SECONDS_PER_TOKEN = 2e-6
 # A step that cannot be sliced, such as reading a file, waits only behind steps of like length.
 # These are the lengths at which the next lane begins.
-_LANE_SECONDS = (0.03, 0.3)
+_LANE_SECONDS = (0.02, 0.2)
 
 
 @dataclass
@@ -75,14 +73,19 @@ class Turns:
         self, job: Job, scorer: Scorer, inputs: Sequence[Any], tokens: Sequence[int]
     ) -> list[Prediction]:
         """Admit and score inputs of about so many `tokens` each."""
-        self.admit(job, scorer.pace.seconds(sum(tokens)))
+        self.admit(job, scorer.seconds(sum(tokens)))
+        python = [count * scorer.python_seconds_per_token for count in tokens]
+        spans = list(_slices(python, _LANE_SECONDS[0] / 2))
         encoded: list[Encoded] = []
-        for span in _slices(tokens, _LANE_SECONDS[0] / 2 / PYTHON_SECONDS_PER_TOKEN):
+        for span in spans:
             encode = partial(scorer.encode, inputs[span], span.start)
-            encoded += await self.step(job, sum(tokens[span]) * PYTHON_SECONDS_PER_TOKEN, encode)
-        outputs = await self._run(job, scorer, pieces_of(encoded))
-        conclude = partial(scorer.conclude, encoded, outputs)
-        return await self.step(job, sum(tokens) * PYTHON_SECONDS_PER_TOKEN, conclude)
+            encoded += await self.step(job, sum(python[span]), encode)
+        outputs = iter(await self._run(job, scorer, pieces_of(encoded)))
+        predictions: list[Prediction] = []
+        for span in spans:
+            conclude = partial(scorer.conclude, encoded[span], outputs)
+            predictions += await self.step(job, sum(python[span]), conclude)
+        return predictions
 
     async def _run(self, job: Job, scorer: Scorer, pieces: Sequence[Piece]) -> list[Output]:
         tokens = [len(piece) for piece in pieces]
@@ -90,7 +93,7 @@ class Turns:
         spans = list(_slices(tokens, scorer.pace.tokens_in(_SLICE_SECONDS)))
         outputs: list[Output] = []
         for first in range(0, len(spans), self._threads):
-            self.seconds_left[job] = scorer.pace.seconds(tokens_left)
+            self.seconds_left[job] = scorer.seconds(tokens_left)
             turn = spans[first : first + self._threads]
             started = perf_counter()
             results = await asyncio.gather(
@@ -117,9 +120,9 @@ def _submit(pool: ThreadPoolExecutor, job: Job, work: Callable[[], T]) -> asynci
     return asyncio.get_running_loop().run_in_executor(pool, unless_abandoned)
 
 
-def _slices(sizes: Sequence[int], target: float) -> Iterator[slice]:
+def _slices(sizes: Sequence[float], target: float) -> Iterator[slice]:
     """Runs of items, each ending with the item that brings it to the `target` size."""
-    start = total = 0
+    start, total = 0, 0.0
     for end, size in enumerate(sizes, 1):
         total += size
         if total >= target or end == len(sizes):

@@ -100,7 +100,7 @@ class Metrics(Collector):
         """Record what a model gave one request, and how long the request waited for it."""
         self._queue_seconds.observe((model,), waited)
         for prediction in predictions:
-            self._predictions.add((model, prediction.label or "unscored"))
+            self._predictions.add((prediction.model or model, prediction.label or "unscored"))
 
     def count_run(self, model: str, pieces: int, seconds: float) -> None:
         """Record one batch."""

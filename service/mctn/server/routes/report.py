@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from mctn.errors import InputError
+from mctn.predictor import Predictor
 from mctn.schema import to_json
 from mctn.server.bodies.forms import Upload
 from mctn.server.bodies.options import Options
@@ -13,7 +14,6 @@ from mctn.server.http.exchange import Exchange, Reply
 from mctn.server.http.refusals import JSON
 from mctn.server.scoring.limits import too_many_items
 from mctn.server.scoring.service import Service
-from mctn.server.settings import Settings
 
 if TYPE_CHECKING:
     from mctn.report import Draft
@@ -28,9 +28,10 @@ async def report(service: Service, exchange: Exchange, body: bytes) -> Reply:
     """Rank and group the calls or rows of one or more files."""
     options = Options(exchange.query())
     uploads = await service.parse(exchange, body, partial(read_uploads, exchange, body, options))
-    model = service.catalogue.choose(options.get("model"))
-    read = partial(_read, uploads, options, service.settings)
-    draft = await service.read_files(exchange, model, [each.content for each in uploads], read)
+    named = service.catalogue.choose(options.get("model"))
+    read = partial(_read, service, uploads, options, named)
+    files = [upload.content for upload in uploads]
+    draft, model = await service.read_files(exchange, named, files, read)
 
     from mctn.report import report_include
 
@@ -52,17 +53,23 @@ async def _tell_progress(exchange: Exchange, total: int) -> None:
         exchange.connection.send_line(exchange.traced(_STREAM_HEADERS), line)
 
 
-def _read(uploads: list[Upload], options: Options, settings: Settings) -> "Draft":
+def _read(
+    service: Service, uploads: list[Upload], options: Options, model: Predictor
+) -> tuple["Draft", Predictor]:
+    """What the files hold, and the model that suits their language."""
     # Importing the readers takes a while, so it happens on first use, and in a thread.
     from mctn.report import File, read_report
 
     try:
-        return read_report(
+        draft = read_report(
             [File(each.name or "upload", each.content, each.media_type) for each in uploads],
             group_by=options.get("group_by"),
             customer=options.get("customer"),
             columns=options.columns(),
-            max_segments=settings.max_items,
+            max_segments=service.settings.max_items,
         )
     except InputError as error:
-        raise too_many_items(settings) if error.code == "too_many_segments" else error from None
+        if error.code == "too_many_segments":
+            raise too_many_items(service.settings) from None
+        raise
+    return draft, draft.choose_model(model, service.catalogue.fallback(options.get("model")))

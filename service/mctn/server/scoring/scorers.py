@@ -21,6 +21,7 @@ _SAMPLES: dict[Kind, Any] = {
 }
 # What targets and reasons are taken to cost, against a plain score, until they have been timed.
 _COST_OF_DETAILS = 3
+_PYTHON_SECONDS_PER_DETAILED_TOKEN = 1e-5
 
 
 class Scorers:
@@ -39,9 +40,12 @@ class Scorers:
             raise InputError("invalid_request", "GloVe input has no words for include to point at.")
         if (model, include) not in self._detailed:
             model.check_include(include)
-            pace = replace(plain.pace, per_token=plain.pace.per_token * _COST_OF_DETAILS)
-            encode = partial(_encode_texts, model, include)
-            self._detailed[model, include] = replace(plain, encode=encode, pace=pace)
+            self._detailed[model, include] = replace(
+                plain,
+                encode=partial(_encode_texts, model, include),
+                pace=Pace(plain.pace.fixed, plain.pace.per_token * _COST_OF_DETAILS),
+                python_seconds_per_token=_PYTHON_SECONDS_PER_DETAILED_TOKEN,
+            )
         return self._detailed[model, include]
 
     def try_each(self) -> None:
@@ -55,7 +59,7 @@ def _timed_scorer(model: Predictor, kind: Kind, metrics: Metrics) -> Scorer:
     sample = pieces_of(encode([_SAMPLES[kind]], 0))
     pace = Pace.measure(lambda copies: model.run(sample * copies), sum(map(len, sample)))
     count = partial(metrics.count_run, model.name)
-    return Scorer(encode, model.run, model.conclude, pace, model.device == "cpu", count)
+    return Scorer(encode, model.run, model.conclude, pace, model.device == "cpu", on_run=count)
 
 
 def _encode_texts(

@@ -24,7 +24,7 @@ T = TypeVar("T")
 # These estimates are near enough to admit and slice work before it is done.
 _CHARACTERS_PER_TOKEN = 5
 _TOKENS_PER_ITEM = 3
-_PARSING_SECONDS_PER_BYTE = 5e-9
+_SECONDS_PER_BYTE = 5e-9  # To parse or measure it.
 _READING_SECONDS_PER_CHARACTER = 3e-7
 _FILE_BYTES_PER_TOKEN = 8
 # Parsing this much takes about a millisecond, which the event loop can spare.
@@ -55,7 +55,7 @@ class Service:
         # A form may be thousands of parts, however small it is.
         if len(body) <= _INLINE_BYTES and exchange.media_type != FORM:
             return parse()
-        return await self.scheduler.prepare(exchange, len(body) * _PARSING_SECONDS_PER_BYTE, parse)
+        return await self.scheduler.prepare(exchange, len(body) * _SECONDS_PER_BYTE, parse)
 
     async def read_files(
         self, exchange: Exchange, model: Predictor, files: Sequence[bytes], read: Callable[[], T]
@@ -63,10 +63,8 @@ class Service:
         """Call `read` if the files are within the limits, and there is time to score them too."""
         size = sum(map(len, files))
         measure = partial(measure_files, self.settings, files)
-        characters = await self.scheduler.prepare(
-            exchange, size * _PARSING_SECONDS_PER_BYTE, measure
-        )
-        scoring = self._scorers.get(model, "text", ()).pace.seconds(size / _FILE_BYTES_PER_TOKEN)
+        characters = await self.scheduler.prepare(exchange, size * _SECONDS_PER_BYTE, measure)
+        scoring = self._scorers.get(model, "text", ()).seconds(size / _FILE_BYTES_PER_TOKEN)
         return await self.read(exchange, characters, read, scoring)
 
     def read(
@@ -85,12 +83,7 @@ class Service:
         include: tuple[str, ...] = (),
     ) -> list[Prediction]:
         """A prediction for each text, utterance or GloVe sequence."""
-        exchange.log_fields = {"model": model.name, "items": len(inputs)}
-        check_count(self.settings, len(inputs))
-        tokens = self._estimate_tokens(inputs, kind)
-        exchange.tokens += sum(tokens)
-        scorer = self._scorers.get(model, kind, include)
-        predictions = await self.scheduler.score(exchange, scorer, inputs, tokens)
+        predictions = await self._schedule(exchange, model, inputs, kind, include)
         self.metrics.count_scoring(model.name, predictions, exchange.queue_seconds)
         return predictions
 
@@ -98,14 +91,13 @@ class Service:
         self, exchange: Exchange, texts: Sequence[str | None], options: Options
     ) -> tuple[list[Prediction], Predictor]:
         """Also gives the model. If none was named, texts in other languages get a second chance."""
-        model = self.catalogue.choose(options.get("model"))
-        multilingual = self.catalogue.fallback(options.get("model"))
-        predictions = await self.score(exchange, model, texts, "text", options.include)
-        if multilingual and (foreign := foreign_positions(predictions)):
-            again = [texts[at] for at in foreign]
-            rescored = await self.score(exchange, multilingual, again, "text", options.include)
-            exchange.log_fields["items"] = len(texts)
-            predictions = with_rescored(predictions, rescored, multilingual)
+        name = options.get("model")
+        model, multilingual = self.catalogue.choose(name), self.catalogue.fallback(name)
+        predictions = await self._schedule(exchange, model, texts, "text", options.include)
+        if multilingual and (foreign := [texts[at] for at in foreign_positions(predictions)]):
+            again = await self._schedule(exchange, multilingual, foreign, "text", options.include)
+            predictions = with_rescored(predictions, again, multilingual)
+        self.metrics.count_scoring(model.name, predictions, exchange.queue_seconds)
         return predictions, model
 
     def finish(self, exchange: Exchange, write: Callable[[], T]) -> Awaitable[T]:
@@ -119,6 +111,22 @@ class Service:
         self.metrics.queue_depth.set(("long",), len(long))
         self.metrics.queue_work.set(("short",), short.wait_seconds)
         self.metrics.queue_work.set(("long",), sum(long.values()) / self._threads)
+
+    def _schedule(
+        self,
+        exchange: Exchange,
+        model: Predictor,
+        inputs: Sequence[Any],
+        kind: Kind,
+        include: tuple[str, ...],
+    ) -> Awaitable[list[Prediction]]:
+        exchange.log_fields["model"] = model.name
+        exchange.log_fields.setdefault("items", len(inputs))
+        check_count(self.settings, len(inputs))
+        tokens = self._estimate_tokens(inputs, kind)
+        exchange.tokens += sum(tokens)
+        scorer = self._scorers.get(model, kind, include)
+        return self.scheduler.score(exchange, scorer, inputs, tokens)
 
     def _estimate_tokens(self, inputs: Sequence[Any], kind: Kind) -> list[int]:
         if kind == "glove":
