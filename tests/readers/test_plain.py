@@ -226,3 +226,123 @@ def test_bad_documents(make, code):
     with pytest.raises(InputError) as caught:
         read(make(), name="call.docx")
     assert caught.value.code == code
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Disappointing: I expected more",
+        "Overpriced: Not worth it. Flimsy: It broke.",
+        "Overpriced: Not worth it.\nBattery: Poor.\nGreat kettle: Boils fast.",
+        "Status: absolutely furious\nThe parcel was soaked.",
+        "It was [rude and unhelpful] (WORST SERVICE EVER) (terrible noise) [damaged phone] [0/10]",
+    ],
+)
+def test_a_reviewers_headings_and_asides_are_speech(text):
+    call = read(text)
+    assert [(turn.speaker, turn.text) for turn in call.turns] == [(None, text)]
+    assert not call.skipped
+
+
+@pytest.mark.parametrize(
+    "note", ["[door slams]", "[CUSTOMER NAME]", "[inaudible 00:01:02]", "[ __ ]", "[speaking Thai]"]
+)
+def test_a_transcribers_notes_are_not(note):
+    assert said(f"It was {note} bad {note}.") == [(None, "It was bad.")]
+
+
+@pytest.mark.parametrize("words", ["TERRIBLE SERVICE", "Total Shambles", "Nonsense", "1234"])
+@pytest.mark.parametrize(
+    "top", ["", "Call ID: 7\nDate: 4 May\nAgent: Maya Singh\nCustomer: Jo Doe\n"]
+)
+def test_an_opening_turn_is_no_part_of_the_title(top, words):
+    call = f"{top}Agent: Hello\nCustomer: {words}\nOrder number: 1\nAgent: Oh.\nCustomer: Bye."
+    assert [turn.text for turn in read(call).turns][:2] == ["Hello", f"{words}\nOrder number: 1"]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "ORAL HISTORY\nInterviewee: Bob Ray (BR)\nDate of Interview: 9 March\nCollection: Docks\n"
+        "Length of tape: 45 minutes\nThe tapes are kept in the library.\n"
+        "Abstract: Ray describes his terrible childhood in the docks.\n",
+        "PREFACE\nThis interview has not been checked. The museum holds the rights.\n",
+        "📝 Notes\nSummary\nWe agreed.\nRisk Review: It was awful (00:01:05).\nAnn: will call.\n"
+        "[Ann] Call back: Do it today.\n📖 Transcript\nJun 16, 2026\n",
+    ],
+)
+def test_covers_prefaces_and_summaries_are_not_speech(top):
+    call = read(top + "Ann: Why?\nBob: It leaks.\nAnn: Oh.\nBob: Yes.")
+    assert [turn.text for turn in call.turns] == ["Why?", "It leaks.", "Oh.", "Yes."]
+    assert call.skipped == {"headers": len(top.splitlines())}
+
+
+def test_an_earnings_call_with_a_roster_and_people_who_speak_once():
+    call = (
+        "Tern, Inc. (NASDAQ:TRNF) Q4 Earnings Call January 28, 2027 5:00 PM ET\n"
+        "Company Participants\nIdris Vane – Chief Executive Officer\n"
+        "Conference Call Participants\nAl Ng - B. Heron & Co.\nOperator\nGood day.\n"
+        "Idris Vane\nThanks.\nQuestion-and-Answer Session\nQ - Al Ng\nWhy?\nA - Idris Vane\nFuel.\n"
+        "Sam J. Roe, Jr.\nAnd me?\n"
+    )
+    assert said(call) == [
+        ("Operator", "Good day."),
+        ("Idris Vane", "Thanks."),
+        ("Al Ng", "Why?"),
+        ("Idris Vane", "Fuel."),
+        ("Sam J. Roe, Jr.", "And me?"),
+    ]
+
+
+def test_fathoms_own_notes_are_taken_out_of_a_turn():
+    note = "ACTION ITEM: Fix it - WATCH: https://fathom.video/share/a?timestamp=1.5"
+    call = f"0:00 - Ann Lee (Acme)\n  It leaks.\n  {note}  Badly.\n0:12 - jdoe\n  Oh.\n"
+    assert said(call) == [
+        ("Ann Lee (Acme)", "It leaks."),
+        ("Ann Lee (Acme)", "Badly."),
+        ("jdoe", "Oh."),
+    ]
+
+
+def test_timed_captions_with_no_speakers_gain_none():
+    turns = read("[00:01] New York\nis big\n[00:03] and it is\nloud\n[00:05] so we left").turns
+    assert [(turn.speaker, turn.start) for turn in turns] == [(None, 1), (None, 3), (None, 5)]
+
+
+def test_a_time_may_be_all_that_someone_says():
+    assert said("Ann  0:01\nWhen?\nBob  0:04\n10:30") == [("Ann", "When?"), ("Bob", "10:30")]
+
+
+@pytest.mark.parametrize(("short", "same"), [("NQ", True), ("QUILL", True), ("Nora", False)])
+def test_a_name_is_shortened_after_it_is_given_in_full(short, same):
+    speakers = [name for name, _ in said(f"Nora Quill: Hi.\nBob: Oh.\n{short}: Why?\nBob: No.")]
+    assert (speakers[0] == speakers[2]) == same
+
+
+def test_an_iphones_chat():
+    call = read(
+        "[09/03/2027, 9:05:10\u202fPM] Team: \u200eMessages and calls are end-to-end encrypted.\n"
+        "[09/03/2027, 9:06:10\u202fPM] Ann: it is not\nPresentation\n"
+        "\u200e[09/03/2027, 9:07:10\u202fPM] Ann: look at this \u200eimage omitted\n"
+        "[13/03/2027, 9:06:10\u202fPM] \u202a+44 7700 900123\u202c: ok <This message was edited>\n"
+    )
+    assert [(turn.speaker, turn.text, turn.start) for turn in call.turns] == [
+        ("Ann", "it is not\nPresentation", 0),
+        ("Ann", "look at this", 60),
+        ("+44 7700 900123", "ok", 4 * 86400),
+    ]
+    assert all(turn.separate for turn in call.turns)
+    assert (call.date.date().isoformat(), call.skipped) == ("2027-03-09", {"notices": 3})
+
+
+def test_zooms_quotes_and_reactions_are_not_the_senders_words():
+    call = read(
+        '10:00:00 From  Ann  to  Bob(Direct Message) : it is "awful"\n'
+        '10:00:05 From Bob To Everyone:\n\tReplying to "it is "awful""\n\t\n\tWhy?\n'
+        '10:00:09 From Bob to Hosts and panelists:\n\tReacted to it is "aw... with "😱"\n'
+    )
+    assert [(turn.speaker, turn.text) for turn in call.turns] == [
+        ("Ann", 'it is "awful"'),
+        ("Bob", "Why?"),
+    ]
+    assert call.skipped == {"quotes": 2}

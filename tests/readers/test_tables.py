@@ -176,3 +176,14 @@ def test_separate_texts_are_never_joined():
 def test_faults_in_a_table_of_turns(source, message):
     with pytest.raises(InputError, match=message):
         read(source)
+
+
+def test_stray_quotes_in_tsv_swallow_no_row_and_read_no_line_more_than_twice(table, monkeypatch):
+    fed = []
+    reader = csv.reader
+    monkeypatch.setattr(
+        csv, "reader", lambda lines, **how: reader((fed.append(x) or x for x in lines), **how)
+    )
+    rows = table("id\ttext\n" + 'x"\t"y\n' * 2000)[1]
+    assert [line for line, _ in rows] == list(range(2, 2002))
+    assert len(fed) < 3 * 2000

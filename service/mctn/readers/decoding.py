@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO
 
-import chardet
-
 from mctn.errors import InputError
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -18,6 +16,8 @@ _BLOCK = 2**16
 @contextmanager
 def open_text(file: IO[bytes]) -> Iterator[IO[str]]:
     """The text of a seekable file, with its line ends as they are. The file stays open."""
+    import chardet
+
     found = chardet.detect(_sample(file), include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise InputError("not_text", "The file is not text in UTF-8, UTF-16 or Windows-1252.")

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, groupby, islice
 from typing import IO, Any
 
 from mctn.errors import InputError
@@ -21,7 +21,7 @@ from mctn.readers.columns import (
 )
 from mctn.readers.decoding import open_text
 from mctn.readers.grids.delimited import DelimitedText
-from mctn.readers.grids.grid import Grid, Row, fitted
+from mctn.readers.grids.grid import Grid, Row
 from mctn.readers.grids.header import column_key
 from mctn.readers.grids.json_rows import UNREADABLE, array_grid, json_lines_grid, parse_json
 from mctn.readers.kinds import container_of, unreadable
@@ -38,7 +38,7 @@ _LONGEST_HEADER = 2**18
 _OPINION_KEYS = ("text", "review", "comment", "feedback")
 _ERROR_KEY = re.compile(r"errors?|error_?(?:code|message)", re.IGNORECASE)
 _FAILURE = re.compile(r"error|fail\w*|[45]\d\d", re.IGNORECASE)
-_JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|"[^"\n]*"\s*[,\]]|\]\s*$)')
+_JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|"(?:[^"\\\n]|\\.)*+"\s*[,\]]|\]\s*$)')
 
 
 @contextmanager
@@ -92,17 +92,24 @@ def _read_office(file: IO[bytes], known: set[str]) -> Content:
 
 def _word_table(rows: list[list[str]], known: set[str]) -> Grid | None:
     """The rows under a header that names a text column, if they are most of the document."""
-    headers = (row for row in rows if len(row) > 1 and _is_header(row, known))
-    header = next(headers, None)
+    header = next((row for row in rows if len(row) > 1 and _is_header(row, known)), None)
     if header is None:
         return None
-    below = enumerate(rows[rows.index(header) :])
-    data = [Row(at, row) for at, row in below if len(row) == len(header) and row != header]
+    data: list[Row] = []
+    seen = set(header)
+    for width, group in groupby(rows[rows.index(header) :], key=len):
+        table = list(group)
+        cells = set(chain.from_iterable(table)) - {""}
+        # A later table carries on from the first if it repeats the header or a speaker.
+        if width == len(header) and not seen.isdisjoint(cells):
+            seen |= cells
+            body = (row for row in table if row != header)
+            data += [Row(number, row) for number, row in enumerate(body, len(data) + 2)]
     paragraphs = sum(len(row[0]) for row in rows if len(row) == 1)
     if sum(len(cell) for row in data for cell in row.cells) < paragraphs:
         return None
     skipped = sum(map(any, rows)) - sum(any(row.cells) for row in data) - 1
-    return Grid("docx", header, lambda: fitted(data, len(header), ""), skipped=skipped)
+    return Grid("docx", header, data.__iter__, skipped=skipped)
 
 
 def _read_text(text: IO[str], kind: str | None, known: set[str]) -> Content:

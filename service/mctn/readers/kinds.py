@@ -4,8 +4,6 @@ import re
 from pathlib import PurePath
 from typing import IO
 
-import chardet
-
 from mctn.errors import InputError
 from mctn.readers.decoding import ENCODINGS
 
@@ -41,9 +39,11 @@ _ADVICE = {
     "arrow|sqlite": "The file is an Arrow or SQLite database. Export a table as Parquet or CSV.",
     "": "The file is not text, a Word document, an Excel workbook or Parquet.",
 }
-# The first bytes of the formats that chardet takes for text, or for nothing in particular.
+# The first bytes of the formats that look like text, or that chardet does not know.
 _SIGNATURES = {
+    "application/pdf": rb"%PDF-",
     "application/x-ole-storage": rb"\xd0\xcf\x11\xe0",
+    "application/gzip": rb"\x1f\x8b\x08",
     "audio/mpeg": rb"\xff[\xf1-\xfb\xe2\xe3]|#!AMR",
     "application/rtf": rb"\{\\rtf",
     "text/html": rb"(?i:(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html))",
@@ -70,7 +70,8 @@ def container_of(file: IO[bytes]) -> str:
     for media_type, signature in _SIGNATURES.items():
         if re.match(signature, head):
             raise _unreadable(media_type)
-    if not _media_type(head).startswith("text/"):
+    # Of the kinds of text, only UTF-16 has such bytes.
+    if re.search(rb"[\0-\x08]", head) and not _media_type(head).startswith("text/"):
         raise unreadable(file)
     return "text"
 
@@ -82,6 +83,8 @@ def unreadable(file: IO[bytes]) -> InputError:
 
 
 def _media_type(head: bytes) -> str:
+    import chardet
+
     return chardet.detect(head, include_encodings=ENCODINGS)["mime_type"] or ""
 
 

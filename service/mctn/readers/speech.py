@@ -18,8 +18,8 @@ _PUNCTUATION = " \t\r\n.,;:!?-–—…"
 def tidy(call: Call) -> Call:
     """Take out annotations and empty turns, unless the call is to be scored as it stands."""
     for turn in call.turns:
-        turn.text = _whole_characters(turn.text)
-        turn.speaker = turn.speaker and _whole_characters(turn.speaker)
+        turn.text = whole_characters(turn.text)
+        turn.speaker = turn.speaker and whole_characters(turn.speaker)
         turn.start, turn.end = finite(turn.start), finite(turn.end)
     if not call.verbatim:
         _drop_notices(call)
@@ -42,17 +42,18 @@ def finite(time: Any) -> float | None:
 def _drop_notices(call: Call) -> None:
     """Prompts and notices go. But a "System" that answers a lone user is the other party."""
     parties = [(turn.role or turn.speaker or "").lower() for turn in call.turns]
-    machines = frozenset(["system"]).intersection(parties)
-    people = set(parties) - MACHINES
-    if people & {"assistant", "user"}:
-        machines = MACHINES.intersection(parties)
-    if not (machines and people):
+    # As a name, and not a role, "Developer" is a person.
+    machines = MACHINES if any(turn.role for turn in call.turns) else frozenset(["system"])
+    people = set(parties) - machines
+    if not people or machines.isdisjoint(parties):
         return
-    first = next(at for at, party in enumerate(parties) if party in people)
-    if len(people) > 1 or "system" not in parties[first:]:
-        spoken = [t for t, party in zip(call.turns, parties, strict=True) if party not in machines]
-        call.skipped["notices"] += len(call.turns) - len(spoken)
-        call.turns = spoken
+    if "assistant" not in people:
+        first = next(at for at, party in enumerate(parties) if party in people)
+        answering = set(parties[first:]) - ({"system"} if len(people) > 1 else set())
+        machines = machines - answering
+    spoken = [t for t, party in zip(call.turns, parties, strict=True) if party not in machines]
+    call.skipped["notices"] += len(call.turns) - len(spoken)
+    call.turns = spoken
 
 
 def _drop_annotations(call: Call) -> None:
@@ -78,6 +79,6 @@ def _unify_spellings(call: Call) -> None:
         turn.speaker = speakers[turn.speaker]
 
 
-def _whole_characters(text: str) -> str:
+def whole_characters(text: str) -> str:
     """JSON can spell half an emoji, which no answer could be encoded with."""
     return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)

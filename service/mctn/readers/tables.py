@@ -20,6 +20,7 @@ from mctn.readers.kinds import kind_of
 from mctn.readers.listed import message_text
 from mctn.readers.names import is_role
 from mctn.readers.row_turns import TurnReader
+from mctn.readers.speech import whole_characters
 
 __all__ = ["TEXT_COLUMNS", "Table", "find_column", "only_call", "open_table"]
 
@@ -39,7 +40,7 @@ class Table:
         arranged = Arrangement(columns, given, None if in_cell else _holds_call)
         chosen = arranged.chosen
         self.positions = {role: chosen[role].position for role in ROLES if role in chosen}
-        self.columns = {role: self.header[at] for role, at in self.positions.items()}
+        self.columns = {role: chosen[role].name for role in self.positions}
         self.holds = arranged.holds
         self._call_a_row = arranged.call_a_row
         self._id = self.positions.get("call", find_column(self.header, ["id"]))
@@ -153,7 +154,9 @@ def only_call(calls: Iterator[PendingCall]) -> Call:
 
 
 def _column(position: int, name: str, sample: list[Row]) -> Column:
-    return Column(position, name, [_written(row.cells[position]).strip() for row in sample])
+    return Column(
+        position, whole_characters(name), [_written(row.cells[position]).strip() for row in sample]
+    )
 
 
 def _values(rows: list[Row], position: int) -> set[str]:

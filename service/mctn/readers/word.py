@@ -14,6 +14,7 @@ from mctn.readers.office import ZIP_ERRORS, damaged
 MAX_XML_BYTES = 40 * 2**20
 MAX_CHARACTERS = 5_000_000
 
+_WIDEST_TABLE = 63
 _MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # A copy of a drawing's text for old readers, and text that was moved elsewhere.
 _COPIES = frozenset(["Fallback", "moveFrom"])
@@ -37,6 +38,7 @@ class _Parser:
     def __init__(self) -> None:
         self._rows: list[list[str]] = []
         self._cells: list[str] = []
+        self._real_cells = 0
         self._text: list[str] = []
         self._open = [""]
         self._copies = 0
@@ -52,10 +54,13 @@ class _Parser:
         parser.ParseFile(xml)
         return self._rows
 
-    def _start(self, name: str, _: dict[str, str]) -> None:
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
         tag = name.rpartition(":")[2]
         if tag in _MARKS and self._open[-1] == "r" and not self._copies:
             self._text.append(_MARKS[tag])
+        if tag == "gridSpan":
+            # The text of a merged cell counts as in its last column, so that the rest line up.
+            self._cells += [""] * (min(int(attributes.get("w:val", 1)), _WIDEST_TABLE) - 1)
         self._tables += tag == "tbl"
         self._copies += tag in _COPIES
         self._open.append(tag)
@@ -69,9 +74,11 @@ class _Parser:
         elif tag in ("p", "tc"):
             self._cells.append("".join(self._text).strip())
             self._text = []
+            self._real_cells += 1
         if tag == "tr" or (tag == "p" and not self._tables):
-            self._rows.append(self._cells)
-            self._cells = []
+            is_banner = self._real_cells == 1
+            self._rows.append(self._cells[-1:] if is_banner else self._cells)
+            self._cells, self._real_cells = [], 0
 
     def _characters(self, text: str) -> None:
         if self._open[-1] == "t" and not self._copies:

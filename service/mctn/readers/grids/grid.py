@@ -77,7 +77,7 @@ class Frame:
 
 def cell_text(cell: Any) -> str:
     """A cell of any type as text. A missing value is empty, and a list or an object is JSON."""
-    if isinstance(cell, str):
+    if type(cell) is str:
         return cell
     if isinstance(cell, list | dict):
         return json.dumps(cell, default=str)

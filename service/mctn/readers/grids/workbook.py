@@ -10,7 +10,7 @@ from typing import IO, Any
 import openpyxl
 
 from mctn.errors import InputError
-from mctn.readers.grids.grid import Grid, Row, cell_text, fitted, refuse_if_sparse
+from mctn.readers.grids.grid import Grid, Row, cell_text, fitted
 from mctn.readers.grids.header import SAMPLE_ROWS, find_header
 from mctn.readers.office import damaged
 
@@ -20,30 +20,29 @@ MAX_EXPANSION = 100
 _SMALL = 20 * 2**20
 _LAST_ROW = 2**20
 
+# They are about styles and extensions that do not matter here, and some quote a cell.
+warnings.filterwarnings("ignore", module="openpyxl")
+
 
 def workbook_grids(file: IO[bytes], archive: zipfile.ZipFile, known: Container[str]) -> list[Grid]:
     """A grid for each visible sheet that is not empty."""
     parts = archive.infolist()
-    expanded, packed = (sum(p.file_size for p in parts), sum(p.compress_size for p in parts))
-    if expanded > min(MAX_BYTES, max(_SMALL, MAX_EXPANSION * packed)):
-        raise InputError(
-            "too_large",
-            f"The workbook expands to more than {MAX_BYTES // 2**30} GiB, "
-            f"or to more than {MAX_EXPANSION} times its size. Save it as CSV.",
-        )
-    with _reading(), warnings.catch_warnings(action="ignore"):
+    limit = min(MAX_BYTES, max(_SMALL, MAX_EXPANSION * sum(p.compress_size for p in parts)))
+    if sum(part.file_size for part in parts) > limit:
+        raise _too_large()
+    with _reading():
         workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-    grids = [grid for sheet in sheets if (grid := _grid(sheet, known))]
+    grids = [grid for sheet in sheets if (grid := _grid(sheet, known, limit))]
     if not grids:
         raise InputError("empty_input", "The workbook is empty.")
     return grids
 
 
-def _grid(sheet: Any, known: Container[str]) -> Grid | None:
+def _grid(sheet: Any, known: Container[str], limit: int) -> Grid | None:
     # The size that a sheet declares is often wrong, and openpyxl would stop reading there.
     sheet.reset_dimensions()
-    sample = list(islice(_rows(sheet, 1), SAMPLE_ROWS))
+    sample = list(islice(_rows(sheet, 1, limit), SAMPLE_ROWS))
     width = max((len(row.cells) for row in sample), default=0)
     as_text = [Row(row.number, list(map(cell_text, row.cells))) for row in sample]
     header = find_header(list(fitted(as_text, width, "")), known)
@@ -51,24 +50,34 @@ def _grid(sheet: Any, known: Container[str]) -> Grid | None:
         return None
 
     def rows() -> Iterator[Row]:
-        return fitted((_checked(row, width) for row in _rows(sheet, header.last + 1)), width, None)
+        below = _rows(sheet, header.last + 1, limit)
+        return fitted((_checked(row, width) for row in below), width, None)
 
     return Grid("xlsx", header.names, rows, skipped=header.skipped, sheet=sheet.title)
 
 
-def _rows(sheet: Any, first: int) -> Iterator[Row]:
+def _rows(sheet: Any, first: int, limit: int) -> Iterator[Row]:
     """Each row up to its last cell that is not empty."""
-    padding = filled = 0
+    size = 0
     with _reading():
         rows = sheet.iter_rows(min_row=first, values_only=True)
         for number, values in enumerate(islice(rows, _LAST_ROW), first):
+            # A workbook stores a repeated text once, and an empty cell not at all.
+            size += len(values) + sum(len(value) for value in values if isinstance(value, str))
+            if size > limit:
+                raise _too_large()
             cells = list(values)
             while cells and cells[-1] is None:
                 cells.pop()
-            empty = values.count(None)
-            padding, filled = padding + empty, filled + len(values) - empty
-            refuse_if_sparse(padding // 10, filled)
             yield Row(number, cells)
+
+
+def _too_large() -> InputError:
+    return InputError(
+        "too_large",
+        f"The workbook expands to more than {MAX_BYTES // 2**30} GiB, "
+        f"or to more than {MAX_EXPANSION} times its size. Save it as CSV.",
+    )
 
 
 def _checked(row: Row, width: int) -> Row:

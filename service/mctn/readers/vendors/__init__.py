@@ -16,7 +16,7 @@ _UNFINISHED = ("error", "failed", "queued", "processing", "in_progress", "runnin
 _UNKNOWN_SPEAKERS = ("", "UU", "?")
 _NUMBER = re.compile(r"-?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?")
 # In words a second. Times that give a pace outside these are in some other program's unit.
-_SLOWEST, _FASTEST = 1 / 30, 100
+_SLOWEST, _FASTEST = 1 / 60, 100
 
 
 @dataclass(slots=True)
