@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 MARKUP = "</script><!--<img src=x onerror=alert(1)> {data} $&"
 
 # The customers' words put these in the order B, D, A, E, C.
-CALLS = """call_id,date,agent,minutes,speaker,text
+CALLS = """call_id,date,agent,visits,speaker,text
 A,2026-03-02,Ann,9,Agent,How can I help you today?
 A,2026-03-02,Ann,9,Customer,I am calling about my order.
 B,2026-03-03,Bob,10,Agent,The refund is superb.
@@ -46,10 +46,10 @@ def test_it_opens_on_the_ranked_list_with_each_calls_quote(calls):
 
 
 def test_sorting_reads_numbers_as_numbers_and_puts_blanks_last(calls):
-    minutes = calls.get_by_role("button", name="Minutes")
-    minutes.click()
+    visits = calls.get_by_role("button", name="Visits")
+    visits.click()
     expect_listed(calls, "EABCD")
-    minutes.click()
+    visits.click()
     expect_listed(calls, "CBAED")
     calls.get_by_label("Sort").select_option("Most positive first")
     expect_listed(calls, "CEADB")
@@ -174,6 +174,7 @@ def test_a_quote_leads_to_the_middle_of_a_phone_and_back(phone, saved_report, me
     expect(words).to_have_text("dreadful.")
     assert 280 < words.bounding_box()["y"] < 360
     expect(phone.locator("li:has(.sentence:focus) .who")).to_be_in_viewport()
+    expect(phone.get_by_role("button", name="Back")).to_be_in_viewport()
     {
         "Back": phone.go_back,
         "Escape": lambda: phone.keyboard.press("Escape"),
@@ -233,7 +234,7 @@ def test_no_cell_of_the_csv_is_a_formula_and_none_is_lost(desktop, saved_report,
 
 
 def test_rows_with_no_score_say_why(desktop, saved_report):
-    desktop.goto(saved_report({"reviews.csv": "review,stars\nHola,1\nHola amigo,2\n"}))
+    desktop.goto(saved_report({"reviews.csv": "review,stars\n" + "Hola,1\nHola amigo,2\n" * 3}))
     expect(desktop.locator("tbody tr").first).to_contain_text("not in English")
     desktop.locator("tbody a").first.click()
     expect(desktop.locator(".text")).to_contain_text("not scored")

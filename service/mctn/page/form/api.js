@@ -9,13 +9,17 @@ class Failure extends Error {
 }
 
 const refusedKey = (key) =>
-  new Failure(key ? "That key was not accepted." : "Enter this server’s API key.", { code: "unauthorised" });
+  new Failure(key ? "That key was not accepted." : "Enter this server’s API key.", {
+    code: "unauthorised",
+  });
 
 /** The models that score text, with the default first. */
 async function textModels() {
-  const { models } = await (await fetch("models")).json();
+  const answer = await (await fetch("models")).json();
   const isDefault = (model) => model.default_for.includes("text");
-  return models.filter((model) => model.inputs.includes("text")).sort((a, b) => isDefault(b) - isDefault(a));
+  return answer.models
+    .filter((model) => model.inputs.includes("text"))
+    .sort((a, b) => isDefault(b) - isDefault(a));
 }
 
 /**
@@ -37,7 +41,11 @@ async function post(route, body, { query, key, signal, onProgress }) {
     loaded < total ? onProgress("Sending", loaded / total) : onProgress("Reading", null);
   request.onprogress = () => {
     const line = parsedOrNull(lastLine(request.responseText.slice(-200)));
-    if (line?.total) onProgress(`Scored ${whole(line.done)} of ${counted(line.total, "sentence")}`, line.done / line.total);
+    if (line?.total)
+      onProgress(
+        `Scored ${whole(line.done)} of ${counted(line.total, "sentence")}`,
+        line.done / line.total,
+      );
   };
   signal.throwIfAborted();
   signal.addEventListener("abort", () => request.abort());

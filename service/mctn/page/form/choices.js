@@ -13,10 +13,17 @@ const columnChoice = (role, names, current) => ({
 
 function choicesIn({ tables, rows, details }, picked) {
   const header = [...new Set(tables.flatMap((table) => table.header))];
-  const columns = tables.length > 0 ? COLUMN_ROLES.map((role) => columnChoice(role, header, tables[0].columns[role])) : [];
+  const columns =
+    tables.length > 0
+      ? COLUMN_ROLES.map((role) => columnChoice(role, header, tables[0].columns[role]))
+      : [];
   const isUnclear = (row) => picked.customer || row.ranked_by === "lowest_speaker";
-  const speakers = details.flatMap((detail, at) => (detail?.speakers.length > 1 && isUnclear(rows[at]) ? detail.speakers : []));
-  const names = [...new Set(speakers.map(({ speaker }) => speaker ?? ""))].filter(Boolean).slice(0, MOST_SPEAKERS_OFFERED);
+  const speakers = details.flatMap((detail, at) =>
+    detail?.speakers.length > 1 && isUnclear(rows[at]) ? detail.speakers : [],
+  );
+  const names = [...new Set(speakers.map(({ speaker }) => speaker ?? ""))]
+    .filter(Boolean)
+    .slice(0, MOST_SPEAKERS_OFFERED);
   const customer = { parameter: "customer", title: "Customer", names, current: picked.customer };
   return [...columns, customer].filter((choice) => choice.names.length > 1);
 }

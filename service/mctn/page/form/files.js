@@ -10,7 +10,9 @@ async function droppedFiles({ items }) {
   const dropped = [...items]
     .filter((item) => item.kind === "file")
     .map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
-  const found = dropped.map(({ entry, file }) => (entry?.isDirectory ? filesUnder(entry) : { path: file.name, file }));
+  const found = dropped.map(({ entry, file }) =>
+    entry?.isDirectory ? filesUnder(entry) : { path: file.name, file },
+  );
   return (await Promise.all(found)).flat();
 }
 
@@ -29,7 +31,8 @@ async function filesUnder(entry) {
 /** A folder of transcripts often holds the recordings too, which would be slow to send for nothing. */
 function isWorthSending({ path, file }) {
   const [, ...below] = path.split("/");
-  const isStray = /^(audio|video|image)\//.test(file.type) || below.some((name) => name.startsWith("."));
+  const isStray =
+    /^(audio|video|image)\//.test(file.type) || below.some((name) => name.startsWith("."));
   return below.length === 0 || !isStray;
 }
 
@@ -42,7 +45,9 @@ async function formOf(files) {
   for (const { path, file } of files) {
     const bytes = await file.arrayBuffer().catch(() => null);
     if (bytes?.byteLength !== file.size) {
-      throw new Failure(`“${path}” has changed or moved since you chose it. Choose the file again.`);
+      throw new Failure(
+        `“${path}” has changed or moved since you chose it. Choose the file again.`,
+      );
     }
     form.append("file", new Blob([bytes], { type: file.type }), path);
   }

@@ -2,9 +2,11 @@
 
 // Reasons take several times as long to work out, so they are asked for only up to this size.
 const MOST_BYTES_WITH_REASONS = 300_000;
+// The server has a lower limit of its own. This one keeps the browser from running out of memory.
+const MOST_BYTES = 2 ** 30;
 
 let chosenFiles = [];
-let picked = {};
+let pickedParameters = {};
 let models = [];
 
 function startForm() {
@@ -25,6 +27,7 @@ function startForm() {
       if (files.length > 0) chooseFiles(files);
     });
   }
+  byId("welcome").addEventListener("click", () => byId("file").click());
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);
   byId("model").addEventListener("change", () => byId("view").hasChildNodes() && analyse());
   // If this fails, it is tried again on Analyse, where the user is told.
@@ -40,13 +43,16 @@ async function onDrag(event) {
 
 async function loadModels() {
   models = await textModels();
-  setChildren(byId("model"), models.map((model) => el("option", model.name)));
+  setChildren(
+    byId("model"),
+    models.map((model) => el("option", model.name)),
+  );
   byId("model-field").hidden = models.length < 2;
 }
 
 /** With no files, the input is the text. Choices that were made for the last input are dropped. */
 function setInput(files, note = "") {
-  [chosenFiles, picked] = [files, {}];
+  [chosenFiles, pickedParameters] = [files, {}];
   byId("chosen").textContent = note;
   showChoices([]);
 }
@@ -54,10 +60,13 @@ function setInput(files, note = "") {
 function chooseFiles(found) {
   const files = found.filter(isWorthSending).sort((a, b) => collator.compare(a.path, b.path));
   const strays = found.length - files.length;
-  setInput(files, dotted(
-    files.length === 1 ? files[0].path : counted(files.length, "file"),
-    strays > 0 && `left out ${whole(strays)} hidden or media`,
-  ));
+  setInput(
+    files,
+    dotted(
+      files.length === 1 ? files[0].path : counted(files.length, "file"),
+      strays > 0 && `left out ${whole(strays)} hidden or media`,
+    ),
+  );
   if (files.length > 0) analyse();
   else showFailure(new Failure("That folder has no transcripts or tables in it."));
 }
@@ -70,14 +79,22 @@ async function analyse() {
     const picking = document.activeElement.closest("#form select")?.id;
     stopNavigation();
     outcome.show();
-    showChoices(outcome.report ? choicesIn(outcome.report, picked) : []);
+    showChoices(outcome.report ? choicesIn(outcome.report, pickedParameters) : []);
     // The arrow keys change a list at once, and must be able to go on to its next entry.
-    (byId(picking) ?? byId("view").querySelector("h2")).focus();
+    if (byId(picking)) byId(picking).focus();
+    else focusResults();
   } catch (error) {
     if (!progress.signal.aborted) showFailure(error);
   } finally {
     finish();
   }
+}
+
+/** On a phone the form fills the screen, so the results are brought to its top. */
+function focusResults() {
+  const heading = byId("view").querySelector("h2");
+  heading.focus();
+  if (heading.getBoundingClientRect().top > innerHeight / 2) heading.scrollIntoView();
 }
 
 async function outcomeOfInput(progress) {
@@ -87,6 +104,8 @@ async function outcomeOfInput(progress) {
   }
   if (models.length === 0) await loadModels().catch(() => {});
   const size = files.length > 0 ? files.reduce((sum, { file }) => sum + file.size, 0) : text.length;
+  if (size > MOST_BYTES)
+    throw new Failure("That is too much for the page. `mctn predict` has no limit.");
   const request = { ...progress, query: queryFor(size), key: byId("key").value.trim() };
   return files.length > 0 ? analyseFiles(files, request) : analyseText(text, request);
 }
@@ -94,13 +113,22 @@ async function outcomeOfInput(progress) {
 function queryFor(size) {
   const place = byId("model").selectedIndex;
   const details = models[place]?.details ?? [];
-  const include = details.filter((detail) => detail !== "reasons" || size <= MOST_BYTES_WITH_REASONS);
+  const include = details.filter(
+    (detail) => detail !== "reasons" || size <= MOST_BYTES_WITH_REASONS,
+  );
   // The default is left unnamed, so that the server may pass other languages to another model.
-  return { ...picked, ...(place > 0 && { model: models[place].name }), ...(include.length > 0 && { include }) };
+  return {
+    ...pickedParameters,
+    ...(place > 0 && { model: models[place].name }),
+    ...(include.length > 0 && { include }),
+  };
 }
 
 function showChoices(choices) {
-  setChildren(byId("choices"), choices.map((choice) => choiceField(choice, picked, analyse)));
+  setChildren(
+    byId("choices"),
+    choices.map((choice) => choiceField(choice, pickedParameters, analyse)),
+  );
   byId("choices").hidden = choices.length === 0;
 }
 

@@ -27,6 +27,7 @@ function startWork() {
   const ticking = setInterval(() => onProgress(stage), 1000);
   onProgress(stage, null);
   byId("working").hidden = false;
+  byId("working").scrollIntoView({ block: "nearest" });
   byId("status").textContent = "Analysing…";
   byId("cancel").onclick = () => mine.abort();
   return { signal: mine.signal, onProgress, finish };

@@ -18,18 +18,29 @@ function callView(item, context) {
       moments,
       el("h4", "Strongest moments", speaker && [" of ", el("bdi", speakerName(speaker))]),
       strongest.length > 0
-        ? el("ul.lines", strongest.map((segment) => momentLine(item, segment)))
+        ? el(
+            "ul.lines",
+            strongest.map((segment) => momentLine(item, segment)),
+          )
         : el("p.quiet", "No sentence is clearly negative or positive."),
     );
   }
 
   showSpeaker(null);
-  const summary = card("Overview", callVerdicts(item), coverageNote(row, segments, detail.speakers), chart, moments);
+  const summary = card(
+    "Overview",
+    callVerdicts(item),
+    coverageNote(row, segments, detail.speakers),
+    chart,
+    moments,
+  );
   summary.classList.add("summary");
-  const speakers = detail.speakers.length > 1 && speakersCard(detail.speakers, (speaker) => {
-    showSpeaker(speaker);
-    chart.scrollIntoView({ block: "nearest" });
-  });
+  const speakers =
+    detail.speakers.length > 1 &&
+    speakersCard(detail.speakers, (speaker) => {
+      showSpeaker(speaker);
+      chart.scrollIntoView({ block: "nearest" });
+    });
   const node = el(
     "div",
     itemHeading(item, aboutCall(row), context),
@@ -39,8 +50,14 @@ function callView(item, context) {
 }
 
 function aboutCall({ call, source, format, skipped }) {
-  const kinds = Object.entries(skipped).map(([kind, count]) => `${kind.replaceAll("_", " ")} ${count}`);
-  return dotted(call && fileName(source), `read as ${format}`, kinds.length > 0 && `skipped: ${kinds.join(", ")}`);
+  const kinds = Object.entries(skipped).map(
+    ([kind, count]) => `${kind.replaceAll("_", " ")} ${count}`,
+  );
+  return dotted(
+    call && fileName(source),
+    `read as ${format}`,
+    kinds.length > 0 && `skipped: ${kinds.join(", ")}`,
+  );
 }
 
 function callVerdicts(item) {
@@ -74,4 +91,9 @@ const whoAndWhen = ({ speaker, start, at }) =>
   dotted(speaker.speaker, clock(start) || `sentence ${whole(at + 1)}`);
 
 const momentLine = (item, segment) =>
-  quoteLine({ item: item.at, sentence: segment.at }, segment, quotation(segment), whoAndWhen(segment));
+  quoteLine(
+    { item: item.at, sentence: segment.at },
+    segment,
+    quotation(segment),
+    whoAndWhen(segment),
+  );

@@ -28,8 +28,15 @@ function itemRow({ row, isCall }) {
 /** A row for each sentence of a call. A plain row is its own. */
 function sentenceRows(item) {
   if (!item.isCall) return [itemRow(item)];
-  return segmentsOf(item).map(({ speaker, start, end, text, score, label, error }) => (
-    { speaker: speaker.speaker, start, end, text, score, label, error: error && whyUnscored(error) }));
+  return segmentsOf(item).map(({ speaker, start, end, text, score, label, error }) => ({
+    speaker: speaker.speaker,
+    start,
+    end,
+    text,
+    score,
+    label,
+    error: error && whyUnscored(error),
+  }));
 }
 
 /** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */

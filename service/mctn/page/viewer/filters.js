@@ -4,7 +4,12 @@
 const FILTERS_ALWAYS_SHOWN = 4;
 
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").replaceAll("’", "'").toLowerCase();
+const folded = (text) =>
+  text
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .replaceAll("’", "'")
+    .toLowerCase();
 const groupName = ({ group }) => group ?? "(none)";
 
 function createFilters({ report, items }) {
@@ -12,7 +17,12 @@ function createFilters({ report, items }) {
   const changed = () => listeners.forEach((listener) => listener());
   const facets = facetsOf(report, items).map((facet, at) => createFacet(facet, at, changed));
   const facetFor = (by) => facets.find((facet) => facet.by === by);
-  const search = el("input", { type: "search", "aria-label": "Search", placeholder: "Search", oninput: changed });
+  const search = el("input", {
+    type: "search",
+    "aria-label": "Search",
+    placeholder: "Search",
+    oninput: changed,
+  });
   const words = () => folded(search.value).split(/\s+/).filter(Boolean);
 
   function searchable(item) {

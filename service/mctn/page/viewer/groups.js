@@ -1,9 +1,13 @@
 // Compares agents, queues or any other groups: each one's mean score and its 95% interval.
 
-const GROUPING_TITLES = new Map([["source", "File"], ["agent_speaker", "Agent’s name"]]);
+const GROUPING_TITLES = new Map([
+  ["source", "File"],
+  ["agent_speaker", "Agent’s name"],
+]);
 
 const groupingTitle = (by) => GROUPING_TITLES.get(by) ?? columnTitle(by);
-const comparedTone = ({ compared }) => ({ worse: "negative", better: "positive" })[compared] ?? "neutral";
+const comparedTone = ({ compared }) =>
+  ({ worse: "negative", better: "positive" })[compared] ?? "neutral";
 
 function groupInWords(group, unit) {
   const compared = group.compared ? `, ${group.compared} than the whole` : "";
@@ -17,7 +21,8 @@ function groupsPanel({ groupings, summary, unit }, filters, filterBy) {
 
   function show(at) {
     const { groups } = groupings[at];
-    const [least, most] = scoreRange(groups);
+    // The scale is never so narrow that a slight difference looks like a large one.
+    const [least, most] = scoreRange(groups, [summary.score - 0.5, summary.score + 0.5]);
     const across = (score) => (score - least) / (most - least);
     by = groupings[at].by;
     buttons.clear();
@@ -32,17 +37,29 @@ function groupsPanel({ groupings, summary, unit }, filters, filterBy) {
   }
 
   function markChosen() {
-    buttons.forEach((line, group) => line.setAttribute("aria-pressed", filters.chosen(by) === group));
+    buttons.forEach((line, group) =>
+      line.setAttribute("aria-pressed", filters.chosen(by) === group),
+    );
   }
 
   show(0);
   filters.onChange(markChosen);
   return card(
     "Compare",
-    el("p.aside", picker("By", groupings.map((grouping) => groupingTitle(grouping.by)), show).field),
+    el(
+      "p.aside",
+      picker(
+        "By",
+        groupings.map((grouping) => groupingTitle(grouping.by)),
+        show,
+      ).field,
+    ),
     list,
     foot,
-    el("p.quiet.footnote", "Means with their 95% intervals. Where one crosses the dashed overall mean, the difference may be chance."),
+    el(
+      "p.quiet.footnote",
+      "Means with their 95% intervals. Where one crosses the dashed overall mean, the difference may be chance.",
+    ),
   );
 }
 
@@ -53,8 +70,17 @@ function groupLine(group, unit, across, overall) {
   return el(
     `button.line.group.${comparedTone(group)}`,
     { type: "button", title: words, "aria-label": words },
-    el("span.name", el("bdi", groupName(group)), el("small", dotted(counted(group.count, unit), group.compared))),
-    el("span.interval", el("i.overall", at(overall)), el("i.range", { style: range }), el("i.point", at(group.score))),
+    el(
+      "span.name",
+      el("bdi", groupName(group)),
+      el("small", dotted(counted(group.count, unit), group.compared)),
+    ),
+    el(
+      "span.interval",
+      el("i.overall", at(overall)),
+      el("i.range", { style: range }),
+      el("i.point", at(group.score)),
+    ),
     el("span.verdict", signed(group.score)),
   );
 }

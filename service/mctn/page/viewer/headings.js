@@ -4,7 +4,8 @@
 function viewHeading(title, about, buttons) {
   return el(
     "div.heading",
-    el("div", el("h2", { tabindex: -1 }, title), el("p.quiet", about)),
+    el("h2", { tabindex: -1 }, title),
+    el("p.quiet", about),
     el("div.controls", buttons),
   );
 }
@@ -18,7 +19,7 @@ function itemHeading(item, about, context) {
   const line = dotted(about, `model ${report.model}`);
   if (items.length === 1) {
     const csv = button("Download CSV", () => downloadCsv(sentenceRows(item)));
-    return [viewHeading(title, line, [csv, actions]), leftOut(report), fieldList(item, report)];
+    return [viewHeading(title, line, [csv, actions]), leftOut(report), fieldList(item, context)];
   }
   const place = listed.indexOf(item);
   const neighbour = (other, text) =>
@@ -30,7 +31,7 @@ function itemHeading(item, about, context) {
     neighbour(listed[place - 1], "Previous"),
     neighbour(listed[place + 1], "Next"),
   );
-  return [steps, viewHeading(title, line), fieldList(item, report)];
+  return [steps, viewHeading(title, line), fieldList(item, context)];
 }
 
 /** The item's values in the user's own columns. */

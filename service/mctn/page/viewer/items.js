@@ -1,5 +1,8 @@
 // Reads the report's JSON, which docs/reports.md describes, into the shapes that the views use.
 
+// A line of a list has room for this many of the user's columns.
+const MOST_FIELDS_SHOWN = 3;
+
 /** JSON.parse, but a whole number that a float would change, such as a long id, becomes text. */
 function parseJson(json) {
   const exactly = (_, value, context) =>
@@ -26,13 +29,26 @@ function itemsOf(report) {
   });
 }
 
+/** The user's columns that add to a call's id, led by those that the panels compare. */
+function fieldsByUse(report) {
+  const { rows, groupings, trend } = report;
+  const adds = (row, field) => !["", row.call].includes(String(row[field] ?? ""));
+  const fields = report.fields.filter((field) => rows.some((row) => adds(row, field)));
+  const grouped = groupings.map(({ by }) => by).filter((by) => fields.includes(by));
+  const dated = trend ? [dateFieldOf(trend)] : [];
+  const first = [...grouped.slice(0, MOST_FIELDS_SHOWN - dated.length), ...dated];
+  return [...new Set([...first, ...fields])];
+}
+
+const byLowestSpeaker = (item) => item.isCall && item.row.ranked_by === "lowest_speaker";
 const fileName = (path) => path.split(/[\\/]/).pop();
 const speakerName = (speaker) => speaker?.speaker ?? "Unnamed speaker";
 
 /** One sentence of a call, or the whole text of a plain row. */
 function segmentOf({ row, detail }, at) {
-  const [speaker, start, end, text, score, label, error, targets, reasons] =
-    detail?.segments[at] ?? [null, null, null, null, row.score, row.label, row.error?.code];
+  const [speaker, start, end, text, score, label, error, targets, reasons] = detail?.segments[
+    at
+  ] ?? [null, null, null, null, row.score, row.label, row.error?.code];
   return {
     at,
     speaker: detail?.speakers[speaker],
@@ -42,11 +58,13 @@ function segmentOf({ row, detail }, at) {
     score,
     label,
     error,
-    targets: (targets ?? []).map(([offset, length, score, label]) => ({ offset, length, score, label })),
-    reasons: (reasons ?? []).map(([offset, length, weight]) => ({ offset, length, weight })),
+    targets: (targets ?? []).map(targetOf),
+    reasons: (reasons ?? []).map(reasonOf),
   };
 }
 
+const targetOf = ([offset, length, score, label]) => ({ offset, length, score, label });
+const reasonOf = ([offset, length, weight]) => ({ offset, length, weight });
 const segmentsOf = (call) => call.detail.segments.map((_, at) => segmentOf(call, at));
 
 /** The text of each of an item's segments. */

@@ -1,18 +1,19 @@
-// The ranked list, which sorts, filters and searches. Each line leads to its call or row.
+// The ranked list, which sorts, filters and searches.
 
 function rankedList(context, filters) {
   const { report, items } = context;
-  const columns = columnsOf(report);
-  const shownFields = columns.fields.slice(0, MOST_FIELDS_SHOWN);
-  const shown = [columns.score, columns.name, columns.ended, ...shownFields].filter(Boolean);
-  const orders = [...shown, ...columns.fields.slice(MOST_FIELDS_SHOWN)].flatMap((column) =>
-    column.directions.map((name, descending) => ({ name, column, descending })),
-  );
+  const { shown, orders } = columnsOf(context);
+  const shownFields = context.fields.slice(0, MOST_FIELDS_SHOWN);
   let order = orders[0];
 
-  const sort = picker("Sort", orders.map(({ name }) => name), (at) => update(orders[at]));
+  const sort = picker(
+    "Sort",
+    orders.map(({ name }) => name),
+    (at) => update(orders[at]),
+  );
   const headers = shown.map((column) => {
-    const onclick = () => update(orders.find((other) => other.column === column && other !== order));
+    const onclick = () =>
+      update(orders.find((other) => other.column === column && other !== order));
     return el("th", { scope: "col" }, el("button", { type: "button", onclick }, column.title));
   });
   const [body, foot] = [el("tbody"), el("div")];
@@ -28,11 +29,13 @@ function rankedList(context, filters) {
     });
     const listed = (context.listed = sortedBy(filters.matching(), order));
     const words = filters.words();
-    const draw = (item) => listLine(item, columns.ended, shownFields, words);
+    const draw = (item) => listLine(item, words, report.unit === "call", shownFields);
     // On a phone the panels come after the list, so it starts short there.
     const more = showSome(body, listed, draw, matchMedia("(min-width: 64rem)").matches ? 30 : 10);
     setChildren(foot, listed.length > 0 ? more : el("p.empty", `No ${report.unit} matches.`));
-    count.textContent = filters.areSet() ? `${whole(listed.length)} of ${counted(items.length, report.unit)}` : "";
+    count.textContent = filters.areSet()
+      ? `${whole(listed.length)} of ${counted(items.length, report.unit)}`
+      : "";
     clear.hidden = !filters.areSet();
   }
 
@@ -50,50 +53,13 @@ function rankedList(context, filters) {
   );
 }
 
-const byLowestSpeaker = (item) => item.isCall && item.row.ranked_by === "lowest_speaker";
-
 function rankingNote(items) {
   const count = items.filter(byLowestSpeaker).length;
-  return count > 0 && el(
-    "p.note.neutral",
-    `In ${counted(count, "call")} the customer could not be told, so the lowest speaker’s score is used.`,
-  );
-}
-
-function listLine(item, withEnding, fields, words) {
-  const { row } = item;
-  const found = sentenceHolding(item, words);
-  const quoted = found ?? (item.isCall ? item.detail.quote : 0);
-  const place = { item: item.at, ...(item.isCall && found !== null && { sentence: found }) };
-  const remarks = item.isCall
-    ? [byLowestSpeaker(item) && `lowest speaker: ${row.customer_speaker ?? "unnamed"}`, partlyScored(row) && `${coveragePercent(row)} scored`]
-    : [row.error && whyUnscored(row.error.code)];
-  const cells = cellsOf(item, fields.map(({ field }) => field));
-  return el(
-    "tr",
-    el("td.rank", item.label ? whole(item.at + 1) : ""),
-    el("td.score", scorePill(item)),
+  return (
+    count > 0 &&
     el(
-      "td.said",
-      link("a", place, [
-        el("span.name", el("bdi", item.name), el("span.quiet", dotted(remarks))),
-        quoted === null ? el("span.quiet", "No strong feeling") : foundQuotation(segmentOf(item, quoted), words),
-      ]),
-    ),
-    withEnding && el("td.ended", item.isCall && row.ended && el(`span.verdict.${row.ended}`, row.ended)),
-    cells.map((cell) => el("td.cell", cell && el("bdi", cell))),
+      "p.note.neutral",
+      `In ${counted(count, "call")} the customer could not be told, so the lowest speaker’s score is used.`,
+    )
   );
 }
-
-/** The place of the sentence with the most of the words searched for, or null if none has any. */
-function sentenceHolding(item, words) {
-  let best = { at: null, count: 0 };
-  for (const [at, text] of words.length > 0 ? textsOf(item).map(folded).entries() : []) {
-    const count = words.filter((word) => text.includes(word)).length;
-    if (count > best.count) best = { at, count };
-  }
-  return best.at;
-}
-
-const foundQuotation = (segment, [word]) =>
-  quotation(segment, word ? folded(segment.text).indexOf(word) : 0);

@@ -7,7 +7,10 @@ let viewAt = null;
 let shownView = null;
 
 const addressOf = (place) => `#${new URLSearchParams(place)}`;
-const presentPlace = () => Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].map(([name, at]) => [name, Number(at)]));
+const presentPlace = () =>
+  Object.fromEntries(
+    [...new URLSearchParams(location.hash.slice(1))].map(([name, at]) => [name, Number(at)]),
+  );
 
 /**
  * Show what the address names. `find(place, shownView)` gives a view, which is

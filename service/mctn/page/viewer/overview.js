@@ -20,7 +20,7 @@ function overview(context) {
 
   const panels = [
     report.trend && trendPanel(report, filterBy),
-    report.groupings.length > 0 && groupsPanel(report, filters, filterBy),
+    report.summary && report.groupings.length > 0 && groupsPanel(report, filters, filterBy),
     report.topics?.length > 0 && topicsPanel(report),
   ].filter(Boolean);
   const node = el(
@@ -47,7 +47,11 @@ function headlineFigures({ report: { summary, unit }, items }) {
   const figure = (name, value, remark) =>
     el("div", el("dt", name), el("dd.figure", value), el("dd.quiet", remark));
   const share = (name, count, tone) =>
-    figure(name, el(`span.toned.${tone}`, whole(count)), `${percent(count / summary.count)} of ${unit}s`);
+    figure(
+      name,
+      el(`span.toned.${tone}`, whole(count)),
+      `${percent(count / summary.count)} of ${unit}s`,
+    );
   const ofCalls = unit === "call";
   const endedBadly = items.filter((item) => item.isCall && item.row.ended === "negative");
   return el(
@@ -58,7 +62,9 @@ function headlineFigures({ report: { summary, unit }, items }) {
       `95% interval ${interval(summary)}`,
     ),
     share("Negative", summary.negative, "negative"),
-    ofCalls ? share("Ended negative", endedBadly.length, "negative") : share("Neutral", summary.neutral, "neutral"),
+    ofCalls
+      ? share("Ended negative", endedBadly.length, "negative")
+      : share("Neutral", summary.neutral, "neutral"),
     share("Positive", summary.positive, "positive"),
   );
 }

@@ -25,7 +25,11 @@ function plot({ label, marks, ticks, ends, stops, caption, hint, open, stopNear 
       onclick: (event) => open(moveTo(stopUnder(event))),
       onkeydown,
     },
-    shape("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true }, marks),
+    shape(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true },
+      marks,
+    ),
     cursor,
   );
 
@@ -51,18 +55,33 @@ function plot({ label, marks, ticks, ends, stops, caption, hint, open, stopNear 
   }
 
   function onkeydown(event) {
-    const leap = Math.ceil(stops.length / 10);
-    const steps = { ArrowLeft: -1, ArrowRight: 1, PageUp: -leap, PageDown: leap, Home: -Infinity, End: Infinity };
-    if (event.altKey || event.metaKey) return;
+    const step = stepFor(event, stops.length);
     if (event.key === "Enter") open(current);
-    else if (event.key in steps) moveTo(current + steps[event.key]);
+    else if (step) moveTo(current + step);
     else return;
     event.preventDefault();
   }
 
   const scale = ticks.map(([text, down]) => el("span", { style: { top: `${down}%` } }, text));
-  const axis = el("p.axis", ends.map((end) => el("span", end)));
+  const axis = el(
+    "p.axis",
+    ends.map((end) => el("span", end)),
+  );
   return el("div.plot", el("div.ticks", { "aria-hidden": true }, scale), area, axis, readout);
+}
+
+/** How far a key moves along this many stops. With Alt or Command, an arrow is Back or Forward. */
+function stepFor({ key, altKey, metaKey }, count) {
+  const leap = Math.ceil(count / 10);
+  const steps = {
+    ArrowLeft: -1,
+    ArrowRight: 1,
+    PageUp: -leap,
+    PageDown: leap,
+    Home: -count,
+    End: count,
+  };
+  return altKey || metaKey ? 0 : steps[key];
 }
 
 /** The place of the item for which `measure` is least. */
@@ -74,9 +93,8 @@ function placeOfLeast(items, measure) {
 /** A level line across a plot. */
 const rule = (classes, y) => shape(`path.${classes}`, { d: `M0 ${y}H100` });
 
-/** A range of scores, in halves, that holds zero and these groups' intervals. */
-function scoreRange(groups) {
-  const least = groups.reduce((low, group) => Math.min(low, group.low), -0.5);
-  const most = groups.reduce((high, group) => Math.max(high, group.high), 0.5);
-  return [Math.floor(2 * least) / 2, Math.ceil(2 * most) / 2];
-}
+/** The least and the most score of these groups' intervals, widened to `[low, high]` at least. */
+const scoreRange = (groups, [low, high]) => [
+  groups.reduce((least, group) => Math.min(least, group.low), low),
+  groups.reduce((most, group) => Math.max(most, group.high), high),
+];

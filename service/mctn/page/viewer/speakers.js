@@ -20,16 +20,25 @@ function speakersCard(speakers, choose) {
       change !== null && `from ${signed(opening)} to ${signed(closing)}`,
       partlyScored(speaker) && `${coveragePercent(speaker)} scored`,
     );
-    return el("li", el(
-      "button.line.speaker",
-      { type: "button", "aria-pressed": false, onclick: (event) => pick(speaker, event.currentTarget) },
-      scorePill(speaker),
-      el("span.name", el("bdi", speakerName(speaker)), el("small", facts)),
-      shares && shareBar(shares),
-    ));
+    return el(
+      "li",
+      el(
+        "button.line.speaker",
+        {
+          type: "button",
+          "aria-pressed": false,
+          onclick: (event) => pick(speaker, event.currentTarget),
+        },
+        scorePill(speaker),
+        el("span.name", el("bdi", speakerName(speaker)), el("small", facts)),
+        shares && shareBar(shares),
+      ),
+    );
   }
 
-  const lowestFirst = speakers.toSorted((a, b) => (a.score ?? MAX_SCORE + 1) - (b.score ?? MAX_SCORE + 1));
+  const lowestFirst = speakers.toSorted(
+    (a, b) => (a.score ?? MAX_SCORE + 1) - (b.score ?? MAX_SCORE + 1),
+  );
   return card(
     "Speakers",
     el("p.aside.quiet", "Pick one to see their moments"),

@@ -7,7 +7,8 @@ function timeline(segments, chosen, open) {
   const { spans, ends } = layOut(segments);
   const reachable = new Set(chosen);
   const everyone = chosen.length === segments.length;
-  const isPale = (segment) => (everyone ? segment.speaker.role === "agent" : !reachable.has(segment));
+  const isPale = (segment) =>
+    everyone ? segment.speaker.role === "agent" : !reachable.has(segment);
 
   function bar(segment) {
     const [start, end] = spans[segment.at];
@@ -34,10 +35,20 @@ function timeline(segments, chosen, open) {
   return plot({
     label: "Timeline",
     marks: [rule("zero", 50), weakestFirst.map(bar)],
-    ticks: [["+3", 0], ["0", 50], ["−3", 100]],
+    ticks: [
+      ["+3", 0],
+      ["0", 50],
+      ["−3", 100],
+    ],
     ends,
     stops: chosen.map(({ at }) => (spans[at][0] + spans[at][1]) / 2),
-    caption: (at) => [verdict(chosen[at]), " ", el("b", whoAndWhen(chosen[at])), " ", chosen[at].text],
+    caption: (at) => [
+      verdict(chosen[at]),
+      " ",
+      el("b", whoAndWhen(chosen[at])),
+      " ",
+      chosen[at].text,
+    ],
     hint: `Each bar is a sentence, and leads to its words.${paleAgents ? " The agent’s are pale." : ""}`,
     open: (at) => open(chosen[at].at),
     stopNear,
@@ -54,7 +65,10 @@ function layOut(segments) {
     // Sentences under one time stamp follow each other, at an ordinary pace of speech.
     const follows = !timed || (end === null && start === segments[at - 1]?.start);
     const from = follows ? cursor : start;
-    cursor = timed && end !== null ? Math.max(from, end) : from + text.split(/\s+/).length / WORDS_A_SECOND;
+    cursor =
+      timed && end !== null
+        ? Math.max(from, end)
+        : from + text.split(/\s+/).length / WORDS_A_SECOND;
     return [from, cursor];
   });
   const first = spans.reduce((least, [start]) => Math.min(least, start), Infinity);

@@ -3,12 +3,22 @@
 /** The card, and `reveal(at)`, which brings that sentence to the middle, if there is one. */
 function transcriptCard(segments) {
   const sentences = segments.map(sentenceNode);
-  const turns = turnsOf(segments).map((turn) => el(
-    "li",
-    turnHead(turn[0]),
-    el("p", { dir: "auto" }, turn.map(({ at }) => [sentences[at], " "])),
-  ));
-  const back = el("button.button.primary.return", { type: "button", hidden: "", onclick: goBack }, "↑ Back");
+  const turns = turnsOf(segments).map((turn) =>
+    el(
+      "li",
+      turnHead(turn[0]),
+      el(
+        "p",
+        { dir: "auto" },
+        turn.map(({ at }) => [sentences[at], " "]),
+      ),
+    ),
+  );
+  const back = el(
+    "button.button.primary.return",
+    { type: "button", hidden: "", onclick: goBack },
+    "↑ Back",
+  );
   const key = el(
     "p.keys.quiet",
     el("span.sentence.negative", "negative"),
@@ -34,7 +44,8 @@ function transcriptCard(segments) {
 function turnsOf(segments) {
   const turns = [];
   for (const segment of segments) {
-    const goesOn = segment.speaker.speaker !== null && segment.speaker === turns.at(-1)?.[0].speaker;
+    const goesOn =
+      segment.speaker.speaker !== null && segment.speaker === turns.at(-1)?.[0].speaker;
     if (goesOn) turns.at(-1).push(segment);
     else turns.push([segment]);
   }
@@ -50,5 +61,9 @@ function sentenceNode(segment) {
   const title = segment.label ? inWords(segment) : `Not scored: ${whyUnscored(segment.error)}`;
   // The style sheet writes `data-score` after the words, so copying them leaves it behind.
   const score = segment.label ? signed(segment.score) : "not scored";
-  return el(`span.sentence.${toneOf(segment)}`, { tabindex: -1, title, "data-score": score }, markedWords(segment));
+  return el(
+    `span.sentence.${toneOf(segment)}`,
+    { tabindex: -1, title, "data-score": score },
+    markedWords(segment),
+  );
 }

@@ -6,7 +6,7 @@
  */
 function showReport(report, actions = []) {
   const items = itemsOf(report);
-  const context = { report, items, listed: items, actions };
+  const context = { report, items, fields: fieldsByUse(report), listed: items, actions };
   const itemView = (item) => (item.isCall ? callView : rowView)(item, context);
   const home = items.length === 1 ? itemView(items[0]) : overview(context);
 

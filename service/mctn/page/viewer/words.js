@@ -20,7 +20,11 @@ function reasonMark(reason, words) {
 }
 
 function targetMark(target, words) {
-  return el(`span.target.${target.label}`, { title: `Feeling about this: ${inWords(target)}` }, words);
+  return el(
+    `span.target.${target.label}`,
+    { title: `Feeling about this: ${inWords(target)}` },
+    words,
+  );
 }
 
 /**
