@@ -21,6 +21,7 @@ test: dev
 lint: dev
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/lint-imports --no-cache --no-logo
 	$(VENV)/bin/mypy --strict
 
 $(VENV)/pyvenv.cfg:

@@ -26,7 +26,7 @@ _CHARACTERS_PER_TOKEN = 5
 _TOKENS_PER_ITEM = 3
 _SECONDS_PER_BYTE = 5e-9  # To parse or measure it.
 _READING_SECONDS_PER_CHARACTER = 3e-7
-_FILE_BYTES_PER_TOKEN = 8
+_FILE_CHARACTERS_PER_TOKEN = 8
 # Parsing this much takes about a millisecond, which the event loop can spare.
 _INLINE_BYTES = 256_000
 # One thread prepares a batch while the other's is on the GPU. More would only queue there.
@@ -64,7 +64,8 @@ class Service:
         size = sum(map(len, files))
         measure = partial(measure_files, self.settings, files)
         characters = await self.scheduler.prepare(exchange, size * _SECONDS_PER_BYTE, measure)
-        scoring = self._scorers.get(model, "text", ()).seconds(size / _FILE_BYTES_PER_TOKEN)
+        tokens = characters / _FILE_CHARACTERS_PER_TOKEN
+        scoring = self._scorers.get(model, "text", ()).seconds(tokens)
         return await self.read(exchange, characters, read, scoring)
 
     def read(
