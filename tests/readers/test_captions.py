@@ -1,3 +1,7 @@
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
 import pytest
 from readers.reading import read, said
 
@@ -142,3 +146,23 @@ def test_what_is_skipped_is_counted():
 def test_a_broken_cue_is_reported_with_its_line(source, line):
     with pytest.raises(InputError, match=f"^Line {line} "):
         read(source)
+
+
+@pytest.mark.parametrize("names", [("c1", "c2"), ("Intro", "Outro"), ("Slide 1", "Slide 2")])
+def test_a_cues_own_name_is_no_speaker(names):
+    source = "WEBVTT\n" + "".join(f"\n{name}\n00:01.000 --> 00:02.000\nHi.\n" for name in names)
+    assert said(source) == [(None, "Hi.")] * 2
+
+
+def test_a_control_character_does_not_make_captions_binary():
+    assert said(vtt("It is\x07 bad.").encode()) == [(None, "It is\x07 bad.")]
+
+
+@pytest.mark.parametrize("line", range(1, 31))
+def test_losing_any_line_of_captions_loses_no_other_speech(line):
+    lines = (Path(__file__).parent / "call" / "zoom.vtt").read_text().splitlines()
+    del lines[line]
+    spoken = Counter(" ".join(text.partition(": ")[2] for text in lines).split())
+    with suppress(InputError):
+        turns = read("\n".join(lines)).turns
+        assert not spoken - Counter(word for turn in turns for word in turn.text.split())

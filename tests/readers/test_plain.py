@@ -116,6 +116,7 @@ def test_a_role_needs_no_colon(layout):
         "{name}\n{text}\n\n",
         "{name} - {text}\n",
         "[{name}] {text}\n",
+        "[{name}]\n{text}\n",
         "{n}. {name}: {text}\n",
         "0{n}\t{name}:\t{text}\n",
         "[2027-01-04 10:25:0{n}] {name}: {text}\n",
@@ -346,3 +347,17 @@ def test_zooms_quotes_and_reactions_are_not_the_senders_words():
         ("Bob", "Why?"),
     ]
     assert call.skipped == {"quotes": 2}
+
+
+def test_a_roster_above_turns_with_colons():
+    call = (
+        "Tern Freight (NASDAQ: TRNF) Q3 Earnings Call\nCompany Participants\nIdris Vane - CEO\n"
+        "Al Ng - Heron & Co.\nOperator: Good day.\nIdris Vane: Thanks.\nAl Ng: Why?\n"
+    )
+    assert said(call) == [("Operator", "Good day."), ("Idris Vane", "Thanks."), ("Al Ng", "Why?")]
+
+
+@pytest.mark.parametrize("stamp", ["[2027-01-0{} 10:00]", "2027-01-0{}T10:00:00Z"])
+def test_dated_lines_with_no_speakers_are_separate_messages(stamp):
+    segments = read(f"{stamp.format(4)} it is not\n{stamp.format(5)} good now").segments
+    assert [(s.text, s.start) for s in segments] == [("it is not", 0), ("good now", 86400)]

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+from dataclasses import astuple
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -173,7 +174,10 @@ def test_every_table_format_gives_the_same_call(format, turns):
 
 
 SECRET = "4111222233334444"
-SCRAPS = [*b'\0\n\t",:[]{}<>-\xff', *(SECRET.encode(), b"-->", b"null", b"1e999", b"99:99", b"[]")]
+SCRAPS = [
+    *b'\0\n\t",:[]{}<>-\xff',
+    *(SECRET.encode(), b"-->", b"null", b"\\ud83d", b"1e999", b"99:99", b"[]"),
+]
 SAMPLES = sorted(path for path in Path(__file__).parent.glob("*/*.*") if path.suffix != ".pyc")
 
 
@@ -190,9 +194,12 @@ def reads_or_fails_cleanly(content, name):
     assert text_size(content) >= 0
     assert is_transcript_json(content) in (True, False)
     try:
-        read_call(content, name=name)
+        turns = read_call(content, name=name).turns
     except InputError as error:
         assert SECRET not in error.message
+    else:
+        fields = [astuple(turn) for turn in turns]
+        assert json.dumps(fields, allow_nan=False, ensure_ascii=False).encode()
 
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)

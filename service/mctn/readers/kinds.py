@@ -70,8 +70,8 @@ def container_of(file: IO[bytes]) -> str:
     for media_type, signature in _SIGNATURES.items():
         if re.match(signature, head):
             raise _unreadable(media_type)
-    # Of the kinds of text, only UTF-16 has such bytes.
-    if re.search(rb"[\0-\x08]", head) and not _media_type(head).startswith("text/"):
+    # Of the kinds of text, only UTF-16 has zero bytes.
+    if b"\0" in head and not _media_type(head).startswith("text/"):
         raise unreadable(file)
     return "text"
 

@@ -12,10 +12,10 @@ ROLE = (
     r"host|guest|doctor|patient|therapist|teacher|student|speaker|spk|channel(?= ?\d))"
     r"(?:[ _]?\d{1,3})?"
 )
-# Words before a colon that is not that of a time, an address, a ticker or a smiley.
+# Words before a colon that is not that of a time, an address or a smiley.
 NAME_AND_COLON = (
     r"(?P<name>\[[^\[\]]{1,80}\]|[^:\t\[\]]{1,80}?(?: \[[^:\[\]]{1,40}\])?) ?"
-    r"(?::(?![/\\)]|\((?!\w)|(?<=\d:)\d|[A-Z.]{1,6}\))|[-–]?\t)\s*"
+    r"(?::(?![/\\)]|\((?!\w)|(?<=\d:)\d)|[-–]?\t)\s*"
 )
 
 # These head the lines of a title block.
@@ -72,7 +72,8 @@ _HEAD = re.compile(NAME_AND_COLON)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [-–|@]+ .*")
 _DESCRIBING_WORD = re.compile(r"[a-z]{4,}(?:ing|[^m]ed|ful|less|ous|[ai]ble|ive)", re.IGNORECASE)
 _ENDS_AS_SPEECH = re.compile(r"(?:[,>]|(?<! [JS]r)(?<!\.[A-Z])\.)$")
-_DATE_OR_EXCLAMATION = re.compile(r"[?!]|,$|\d, (?:19|20)\d\d\b")
+# An exclamation, a date, or the start of a ticker such as "(NYSE: TRNF)".
+_NOT_IN_A_NAME = re.compile(r"[?!]|,$|\d, (?:19|20)\d\d\b|\([^()]*$")
 
 
 class Head(NamedTuple):
@@ -107,7 +108,7 @@ def could_be_name(name: str) -> bool:
     if is_role(name):
         return True
     words = [word.lower().replace("’", "'").strip(".,") for word in _words(name)]
-    if not 0 < len(words) <= 6 or _DATE_OR_EXCLAMATION.search(name):
+    if not 0 < len(words) <= 6 or _NOT_IN_A_NAME.search(name):
         return False
     if not any(map(str.isalpha, name)):
         return sum(map(str.isdigit, name)) > 6 and "/" not in name  # A phone number.
@@ -178,7 +179,7 @@ def _could_be_long_name(words: list[str], capitalised: bool) -> bool:
 def _is_odd_name(name: str) -> bool:
     """Such as "IT Support" and "Front Desk Phone", which are names if they come often."""
     words = name.lower().split()
-    label = words[-1] in ("note", "notes", "item") or _DATE_OR_EXCLAMATION.search(name)
+    label = words[-1] in ("note", "notes", "item") or _NOT_IN_A_NAME.search(name)
     return 1 < len(words) <= 8 and is_written_as_name(name) and not label
 
 

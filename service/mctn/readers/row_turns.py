@@ -108,7 +108,8 @@ class TurnReader:
                 times.append(None)
                 unreadable.append(row)
         # A column with no time in it at all only happens to have the name.
-        if unreadable and any(time is not None for time in times):
+        # Separate texts do not depend on their times.
+        if unreadable and not self.verbatim and any(time is not None for time in times):
             advice = "Use seconds, 0:01:05 or an ISO date and time"
             raise self._broken(unreadable[0], f"has a {role} time that cannot be read. {advice}")
         call.skipped["unreadable_times"] += len(unreadable)

@@ -20,6 +20,7 @@ def tidy(call: Call) -> Call:
     for turn in call.turns:
         turn.text = whole_characters(turn.text)
         turn.speaker = turn.speaker and whole_characters(turn.speaker)
+        turn.role = turn.role and whole_characters(turn.role)
         turn.start, turn.end = finite(turn.start), finite(turn.end)
     if not call.verbatim:
         _drop_notices(call)

@@ -54,7 +54,7 @@ def read_captions(text: str) -> Call:
 def _name_by_identifiers(cues: list[Cue], call: Call) -> None:
     """An identifier should be unique to its cue, so one that comes again is the speaker."""
     identifiers = Counter(cue.identifier for cue in cues if names.could_be_name(cue.identifier))
-    recur = any(count > 1 or names.is_role(name) for name, count in identifiers.items())
+    recur = any(n > 1 or re.fullmatch(names.ROLE, name, re.I) for name, n in identifiers.items())
     are_speakers = recur and 2 * identifiers.total() > len(cues)
     for cue in cues:
         if webex := _WEBEX_NAME.match(cue.identifier):

@@ -135,7 +135,7 @@ def _with_lone_times_moved_down(lines: Iterable[Line]) -> list[Line]:
     for line in lines:
         if line.name or line.words or line.notice:
             if time and not line.start:
-                line.start, line.end = time.start, time.end
+                line.start, line.end, line.date = time.start, time.end, time.date
             moved.append(line)
             time = None
         elif moved and moved[-1].start and not moved[-1].words:
@@ -146,17 +146,23 @@ def _with_lone_times_moved_down(lines: Iterable[Line]) -> list[Line]:
 
 
 def _unnamed_line(text: str, stamp: re.Match[str] | None, stamps_are_usual: bool) -> Line:
-    if stamp and (stamps_are_usual or stamp["open"] or stamp.end() == len(text)):
-        return Line(text, text[stamp.end() :], None, stamp["start"], stamp["end"])
-    return Line(text, text)
+    if not stamp:
+        return Line(text, text)
+    # A date and time that stand alone are a title.
+    stands_out = not stamp["date"] and (stamp["open"] or stamp.end() == len(text))
+    if not (stamps_are_usual or stands_out):
+        return Line(text, text)
+    return Line(text, text[stamp.end() :], None, stamp["start"], stamp["end"], stamp["date"])
 
 
 def _add_turns(call: Call, lines: Sequence[Line], layout: Layout) -> None:
-    readings = clock.date_readings(list(dict.fromkeys(line.date for line in lines if line.date)))
+    timed = [line for line in lines if line.start]
+    first = (timed[0].start if timed else None) or "0:00"
+    dates = dict.fromkeys(line.date or "" for line in timed)
+    readings = clock.date_readings(list(dates)) if timed and "" not in dates else []
     days = readings[0] if readings else {}
-    first = next((line.start for line in lines if line.start), "")
-    # Only a chat says AM or PM beside what each person wrote.
-    separate = layout.chat or clock.is_time_of_day(first or "0:00", clock.DAY)
+    # Only a chat gives a date, or says AM or PM, beside what each person wrote.
+    separate = layout.chat or bool(days) or clock.is_time_of_day(first, clock.DAY)
     last = Turn("")
     for head, words in _grouped(lines):
         if head.notice:
@@ -168,7 +174,7 @@ def _add_turns(call: Call, lines: Sequence[Line], layout: Layout) -> None:
         last = Turn(text, head.name or last.speaker, start, end, separate=separate)
         if text:
             call.turns.append(last)
-    if days or (first and clock.is_time_of_day(first, layout.earliest_time_of_day)):
+    if days or clock.is_time_of_day(first, layout.earliest_time_of_day):
         clock.count_from_first(call)
     if len(readings) > 1:
         call.date = None

@@ -48,7 +48,9 @@ _FIELD = re.compile(r"((?:[^\s:]+ ){0,2}\w+)(?: #?\d+)? ?:(?:\s|$)")
 _CREDIT = re.compile(r"(?:transcribed|recorded|conducted|interviewed|checked) by", re.IGNORECASE)
 _CAST = re.compile("interviewe[re]|participant|respondent|researcher|narrator", re.IGNORECASE)
 _DATE_AND_TIME = re.compile(r"[\w, ]{0,25}\d{4},? (?:at )?\d\d?:\d\d ?[ap]\.m\.", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<! Inc)(?<! Ltd)(?<=[A-Za-z])[.?!][\"”]?$|[a-z]{3}[.?!] [A-Z]")
+_SENTENCE_END = re.compile(
+    r"(?<! Inc| Ltd| LLC)(?<! Co)(?<! Corp)(?<=[A-Za-z])[.?!][\"”]?$|[a-z]{3}[.?!] [A-Z]"
+)
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Mm]y|me|[Yy]our)\b")
 _ABOUT_THE_DOCUMENT = re.compile(r"\b(?:interview|transcri\w+|rights|copyright)\b", re.IGNORECASE)
 _LONGEST_TITLE = 15
@@ -132,10 +134,14 @@ def _first_sure_turn(lines: list[Line], said: list[str]) -> int:
         elif line.start and (line.name or not any(turns) or reads_as_speech(words)):
             return at
         elif line.name and words and (turns[line.name] > 1 or names.is_role(line.name)):
-            listed = in_roster and not line.words and not reads_as_speech(words)
-            if not (listed or _names_the_cast(lines, at)):
+            if not ((in_roster and _could_be_in_roster(line, words)) or _names_the_cast(lines, at)):
                 return at
     return len(lines)
+
+
+def _could_be_in_roster(line: Line, words: str) -> bool:
+    """Whether a head is such as "Ann Lee - CFO", or is a name with the next entry below it."""
+    return ":" not in line.text and not reads_as_speech(words)
 
 
 def _names_the_cast(lines: list[Line], at: int) -> bool:
@@ -180,8 +186,8 @@ class _Cover:
 
     def has_label(self, at: int, words: str) -> bool:
         """Whether what looks like a turn is an entry such as "Narrator: Idris Vane"."""
-        if not self._lines[at].words:
-            return bool(self._fields) and not reads_as_speech(words)
+        if self._fields and _could_be_in_roster(self._lines[at], words):
+            return True
         if self._fields and self._fields[0] < at < self._fields[-1]:
             return not _is_personal(words)
         is_value = (" " in words and _is_a_name(words)) or not any(map(str.isalpha, words))

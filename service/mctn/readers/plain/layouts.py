@@ -14,7 +14,7 @@ from mctn.readers.names import NAME_AND_COLON, Head
 _TIMES = rf"(?P<start>{CLOCK})(?: ?(?:-->|[-–]) ?(?P<end>{CLOCK}))?"
 _DATED = rf"(?P<date>{DATE})(?:T|,? (?:at )?)"
 # A time at the start of a line, in brackets or not.
-STAMP = rf"@?(?:(?P<open>[\[(]) ?)?{_TIMES}(?(open) ?[\])]:?|(?!\S))\s*(?:[-–|](?: +|$))?"
+STAMP = rf"@?(?:(?P<open>[\[(]) ?)?(?:{_DATED})?{_TIMES}Z?(?(open) ?[\])]:?|(?!\S))\s*(?:[-–|](?: +|$))?"
 _NAME = r"(?P<name>[^:]{1,80}?)"
 _JOB_TITLE = r"(?:[a-z]?[A-Z&(]\S{0,30}|of|and|the|for|at|in|de|--?|[–—])"
 
@@ -129,7 +129,8 @@ LAYOUTS = (
     ),
     # WhatsApp and other chat logs:  3/9/27, 21:05 - Ann Lee: words
     Layout(
-        rf"[\[(]?{_DATED}(?P<start>{CLOCK})Z?(?:[\])]| -|:)?\s+(?:{_SENDER}|(?P<notice>))",
+        rf"[\[(]?{_DATED}(?P<start>{CLOCK})Z?(?:[\])]|(?P<dash> -)|:)?\s+"
+        rf"(?:{_SENDER}|(?(dash)(?P<notice>)|(?!)))",
         chat=True,
         unsaid=_WHATSAPP_NOTICES,
     ),
@@ -163,7 +164,9 @@ LAYOUTS = (
     # Q. words
     Layout(r"(?P<name>[QA])[.)]\s", _taking_turns, typed=True),
     # [Ann Lee] words
-    Layout(rf"(?:{STAMP})?[\[(<](?P<name>[^\[\]():]{{1,40}}?)[\])>] ", _taking_turns, typed=True),
+    Layout(
+        rf"(?:{STAMP})?[\[(<](?P<name>[^\[\]():]{{1,40}}?)[\])>](?: |$)", _taking_turns, typed=True
+    ),
     # Ann Lee - words
     Layout(rf"(?:{STAMP})?(?P<name>[^:]{{1,40}}?) ?[-–—] ", _taking_turns, typed=True),
 )

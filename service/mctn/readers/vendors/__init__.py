@@ -142,8 +142,8 @@ class _Reader:
             label = get(around.value, path)
             if isinstance(label, dict):
                 label = get(label, "name|id")
-            if isinstance(label, str | int) and label not in _UNKNOWN_SPEAKERS:
-                return str(label)
+            if isinstance(label, str | int | float) and label not in _UNKNOWN_SPEAKERS:
+                return str(label).removesuffix(".0")
         return None
 
     def _name_speakers_by_time(self, spans: list[_Span]) -> None:
