@@ -10,14 +10,14 @@ SAME = [
     ["case", "cases"], ["shoe", "shoes"], ["tomato", "tomatoes"], ["delay", "delays"],
     ["check-in", "check in", "checkins"], ["Wi-Fi", "your wifi"], ["plan"], ["plane"],
     ["book"], ["booking"], ["battery life"], ["product page"], ["l'hôtel", "Hôtels"], ["电池"],
-    ["OS", "the os"], ["no-show", "no shows"],
+    ["OS", "the os"], ["no-show", "no shows"], ["Dr. Lee", "dr lee"],
 ]  # fmt: skip
 
 
 def topics_in(texts):
     topics = Topics()
     for position, text in enumerate(texts):
-        topics.add([Target(text, 0, len(text), 0, "neutral")], position)
+        topics.add([Target(text, 0, len(text), 0, "neutral")], text, position)
     return topics.ranked()
 
 
@@ -35,6 +35,13 @@ def test_a_word_that_names_nothing_is_no_topic(text):
     assert topics_in([text]) == []
 
 
+@pytest.mark.parametrize(("text", "count"), [("#ADDRESS#", 0), ("[ADDRESS]", 0), (" ADDRESS.", 1)])
+def test_the_word_inside_a_mask_is_no_topic(text, count):
+    topics = Topics()
+    topics.add([Target("ADDRESS", 1, 7, 0, "neutral")], text, 0)
+    assert len(topics.ranked()) == count
+
+
 def test_topics_are_counted_by_sign_and_ranked_by_mentions():
     topics = Topics()
     sentences = [
@@ -45,7 +52,7 @@ def test_topics_are_counted_by_sign_and_ranked_by_mentions():
     ]
     for position, targets in enumerate(sentences):
         found = [Target(text, 0, 1, score, verdict(score).label) for text, score in targets]
-        topics.add(found, position)
+        topics.add(found, "", position)
     assert topics.ranked() == [
         Topic("battery", -0.75, negative=2, neutral=1, positive=1, segments=[1, 3]),
         Topic("screen", 2, negative=0, neutral=0, positive=1, segments=[0]),

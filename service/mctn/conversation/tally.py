@@ -101,7 +101,7 @@ class Tally(msgspec.Struct, array_like=True):
             voice.add(moment, words)
             scored.append((segment.score, min(words, _MOST_WORDS), number))
             if self.topics and segment.targets:
-                self.topics.add(segment.targets, position)
+                self.topics.add(segment.targets, segment.text, position)
         self.packed_sentences += np.array(scored, SENTENCE).tobytes()
 
     def sum_up(self, is_english: IsEnglish) -> tuple[Prediction, list[Speaker]]:

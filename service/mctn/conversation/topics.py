@@ -22,6 +22,7 @@ _EMPTY = word_set("""
     one ones everything anything something nothing everyone everybody anyone someone nobody
     thing things stuff product products item items purchase purchases unit units place places
     experience experiences overall guy guys person customer customers lot bit way kind type
+    piece pieces set stay feel url jpeg
     works worked made built arrived runs use used served located priced shipped ordered
     eso esto todo producto cosa ça cela tout produit chose es alles produkt tutto prodotto
     isso tudo produto coisa
@@ -29,8 +30,9 @@ _EMPTY = word_set("""
 _LONGEST_TOPIC = 80
 
 _EDGES = " .,;:!?…\"'“”‘’«»()[]*-–—。、，！？"
-# What stands in for a private detail: "#NAME#", "PRS_ORG" or "XXXX".
-_MASK = re.compile(r"#\w+#|_|xxx")
+# What stands in for a private detail: "#NAME#", "[REDACTED]", "<PII>", "PRS_ORG" or "XXXX".
+_MASK = re.compile(r"[#\[<][A-Z]+[#\]>]|_|XXX")
+_INSIDE_A_NAME = re.compile("[ .-]")
 _POSSESSIVE_OR_ELISION = re.compile(r"\s?['’]s$|^l['’]")
 # Both forms lose what could be a plural's ending: "box" and "boxes", "movie" and "movies".
 _ENDING = re.compile(r"(?<=..)(?:(?:ie|y)s?|(?<!s)s(?:es?)?|(?<=[sxzho])es?)$")
@@ -42,14 +44,20 @@ def _spelling(target: str) -> str:
 
 
 def _names_something(spelling: str) -> bool:
-    if spelling in _EMPTY or len(spelling) > _LONGEST_TOPIC or _MASK.search(spelling):
+    if spelling in _EMPTY or len(spelling) > _LONGEST_TOPIC:
         return False
     return any(map(str.isalpha, spelling))
 
 
+def _is_masked(target: Target, text: str) -> bool:
+    """A target is a run of words, so the signs around a mask lie just outside it."""
+    with_neighbours = text[max(0, target.offset - 1) : target.offset + target.length + 1]
+    return bool(_MASK.search(with_neighbours))
+
+
 def _key(spelling: str) -> str:
     """What all spellings of a topic share."""
-    joined = spelling.replace(" ", "").replace("-", "")
+    joined = _INSIDE_A_NAME.sub("", spelling)
     return _ENDING.sub(lambda ending: "y" if ending[0][0] in "iy" else "", joined)
 
 
@@ -82,11 +90,11 @@ class Topics(msgspec.Struct, array_like=True):
 
     mentions: dict[str, _Mentions] = {}
 
-    def add(self, targets: Iterable[Target], position: int) -> None:
-        """Count the targets of the sentence at `position`."""
+    def add(self, targets: Iterable[Target], text: str, position: int) -> None:
+        """Count the targets of the sentence `text`, which is at `position`."""
         for target in targets:
             spelling = _spelling(target.text)
-            if _names_something(spelling):
+            if _names_something(spelling) and not _is_masked(target, text):
                 mentions = self.mentions.setdefault(_key(spelling), _Mentions())
                 mentions.add(target, spelling, position)
 

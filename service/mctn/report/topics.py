@@ -42,7 +42,7 @@ def topics_of(entries: Iterable[Entry]) -> list[ReportTopic]:
     mentions: list[_Mention] = []
     for row, entry in enumerate(entries):
         for mention in _mentions_in(entry, row):
-            topics.add([mention.target], len(mentions))
+            topics.add([mention.target], mention.text, len(mentions))
             mentions.append(mention)
     return [_topic(one.topic, [mentions[at] for at in one.segments]) for one in topics.ranked()]
 
