@@ -34,6 +34,8 @@ def firefox(downloads):
     options.add_argument("-headless")
     options.set_preference("browser.download.folderList", 2)  # The folder named below.
     options.set_preference("browser.download.dir", str(downloads))
+    # The list of downloads would open, and take the focus from the page.
+    options.set_preference("browser.download.alwaysOpenPanel", False)
     with webdriver.Firefox(options, webdriver.FirefoxService(DRIVER)) as browser:
         browser.set_window_size(500, 800)
         yield browser

@@ -24,12 +24,13 @@ async function analyseText(text, request) {
   return { show: () => showText(text, answer) };
 }
 
-/** Whether it was plain text with no times, and with at most one thing taken for a speaker. */
+/** Whether it was plain text with no times, in which at most a stray word was taken for a name. */
 function isOneText({ rows, details: [detail] }) {
   if (rows.length > 1 || rows[0].format !== "text") return false;
   const isUntimed = detail.segments.every(([, start]) => start === null);
   const named = detail.speakers.filter(({ speaker }) => speaker !== null);
-  return isUntimed && named.length < 2 && detail.segments.length <= MOST_SENTENCES_OF_ONE_TEXT;
+  const hasSpeakers = named.length > 1 || named.some(({ role }) => role !== null);
+  return isUntimed && !hasSpeakers && detail.segments.length <= MOST_SENTENCES_OF_ONE_TEXT;
 }
 
 /** The same file as `render_report` makes in Python, whose two ends this page carries. */

@@ -29,6 +29,9 @@ function startWork() {
   byId("working").hidden = false;
   byId("working").scrollIntoView({ block: "nearest" });
   byId("status").textContent = "Analysing…";
-  byId("cancel").onclick = () => mine.abort();
+  byId("cancel").onclick = () => {
+    mine.abort();
+    byId("analyse").focus();
+  };
   return { signal: mine.signal, onProgress, finish };
 }

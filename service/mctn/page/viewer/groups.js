@@ -58,7 +58,7 @@ function groupsPanel({ groupings, summary, unit }, filters, filterBy) {
     foot,
     el(
       "p.quiet.footnote",
-      "Means with their 95% intervals. Where one crosses the dashed overall mean, the difference may be chance.",
+      "Means and 95% intervals. One that crosses the dashed overall mean may differ by chance.",
     ),
   );
 }

@@ -9,8 +9,14 @@ function listLine(item, words, withEnding, fields) {
     el("td.score", scorePill(item)),
     el("td.said", lineLink(item, words)),
     withEnding && el("td.ended", ending && el(`span.verdict.${ending}`, ending)),
-    cellsOf(item, fields).map((cell) => el("td.cell", cell && el("bdi", cell))),
+    cellsOf(item, fields).map((cell, at) => fieldCell(cell, fields[at])),
   );
+}
+
+/** A narrow list has no header, so there a number is shown after its column's title. */
+function fieldCell(cell, field) {
+  const title = Number.isNaN(Number(cell)) ? null : columnTitle(field);
+  return el("td.cell", cell && el("bdi", { "data-title": title }, cell));
 }
 
 /** The item's name and its quote. In a search, the quote is the sentence that was found. */
