@@ -24,6 +24,7 @@ from pathlib import Path
 from statistics import mean
 
 from performance.bench import Bench
+from performance.feature_rows import details, live, report, tables
 from performance.figures import Figure
 from performance.footprint_rows import memory, startup, training
 from performance.page import write_page
@@ -32,7 +33,10 @@ from performance.volume_rows import files, growth, lists
 
 ROOT = Path(__file__).parent.parent
 # In the order of the page.
-_ROWS = (throughput, latency, base, glove, lists, files, growth, startup, memory, large, training)
+_ROWS = (
+    *(throughput, latency, base, glove, lists, files, growth),
+    *(details, live, tables, report, startup, memory, large, training),
+)
 ROWS = {row.__name__: row for row in _ROWS}
 PACKAGES = ("onnxruntime", "mosec", "litserve", "fastapi", "transformers", "torch")
 
@@ -54,13 +58,15 @@ def measure(bench, name):
 def conditions(bench):
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     models = [bench.model(name) for name in (bench.options.fast, bench.options.base)]
-    words = mean(len(sentence.split()) for sentence in bench.sentences)
+    inputs = (bench.sentences, bench.conversation)
+    mixed, spoken = (mean(len(sentence.split()) for sentence in some) for some in inputs)
     return (
         f"Measured on {date.today()}, on {cpu[1] if cpu else platform.machine()} "
         f"({os.cpu_count()} logical cores), with Python {platform.python_version()}, "
         f"{', '.join(f'{package} {version(package)}' for package in PACKAGES)}, and the models "
         f"{' and '.join(f'`{model.name}` {model.version}' for model in models)}. "
-        f"The {len(bench.sentences):,} sentences have {words:.1f} words on average. "
+        f"The mix has {len(bench.sentences):,} sentences of {mixed:.1f} words on average, and the "
+        f"conversation {len(bench.conversation):,} of {spoken:.1f}. "
         f"Each figure is the median of {bench.options.repeats} runs, ± half their range."
     )
 
@@ -87,7 +93,7 @@ def read_options():
     add("--large", metavar="BUNDLE", help="left out unless given")
     add("--seconds", type=int, default=2, help="of each run under load (%(default)s)")
     add("--repeats", type=int, default=3, help="of each run (%(default)s)")
-    add("--rows", type=int, default=1_000_000, help="in the CSV (%(default)s)")
+    add("--rows", type=int, default=1_000_000, help="in the CSV; it sizes the other files too")
     add("--out", type=Path, default=ROOT / "runs/speed", help="for figures and the peers' graphs")
     add("--page", type=Path, default=ROOT / "docs/performance.md")
     options = parser.parse_args()

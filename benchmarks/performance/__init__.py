@@ -1,4 +1,4 @@
 """The parts of speed.py.
 
-rows (serving, volume, footprint) → contenders → bench (servers, traffic) → figures → page
+rows (serving, volume, feature, footprint) → contenders → bench (servers, traffic) → figures → page
 """

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import random
+import time
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
@@ -11,14 +12,17 @@ from itertools import count
 import numpy as np
 
 import mctn
+from mctn.conversation.sentences import sentence_spans
 from mctn.text.glove import GLOVE_WIDTH
-from mctn_training.corpora import PUBLIC, read_corpus
+from mctn_training.corpora import read_corpus
 from mctn_training.vectors import read_glove
 from performance.loads import JSON, Load
 from performance.servers import Server
 
 GLOVE = "glove/glove.840B.300d*"
 LIST_SIZE = 256
+_MIX = "mosi mosei meld sst dynasent slue goemotions cebab xed tweets"
+_MEETINGS = ("ami", "icsi")
 _LONGEST_SENTENCE = 50
 _GLOVE_SEQUENCES = 8 * LIST_SIZE
 
@@ -61,12 +65,22 @@ class Bench:
     @cached_property
     def sentences(self):
         """The corpora's validation sentences, each once, less any that would be refused."""
-        rows = [row for name in PUBLIC for row in read_corpus(name, self.options.data)]
-        texts = sorted({row.text for row in rows if row.split == "valid"})
-        random.Random(0).shuffle(texts)
-        encode = self.model(self.options.fast).encode
-        short = (text for text in texts if len(text.split()) <= _LONGEST_SENTENCE)
-        return [text for text in short if isinstance(encode(text), list)]
+        rows = [row for name in _MIX.split() for row in read_corpus(name, self.options.data)]
+        return self._shuffled(sorted({row.text for row in rows if row.split == "valid"}))
+
+    @cached_property
+    def chats(self):
+        """Real support chats, each as a list of turns."""
+        lines = (self.options.data / "chats/support.jsonl").read_bytes().splitlines()
+        return [json.loads(line)["turns"] for line in lines]
+
+    @cached_property
+    def conversation(self):
+        """As many sentences of meetings as of chats. Repeats stay, since real talk has them."""
+        texts = [turn["text"] for chat in self.chats for turn in chat]
+        chatted = [text[start:end] for text in texts for start, end in sentence_spans(text)]
+        met = [row.text for name in _MEETINGS for row in read_corpus(name, self.options.data)]
+        return self._shuffled(chatted + random.Random(0).sample(met, len(chatted)))
 
     @cached_property
     def sequences(self):
@@ -82,6 +96,10 @@ class Bench:
         return self._load(in_lists(self.sentences, 1), lambda texts: _json(text=texts[0]))
 
     @cached_property
+    def single_remarks(self):
+        return self._load(in_lists(self.conversation, 1), lambda texts: _json(text=texts[0]))
+
+    @cached_property
     def text_lists(self):
         return self._load(in_lists(self.sentences, LIST_SIZE), lambda texts: _json(texts=texts))
 
@@ -93,6 +111,12 @@ class Bench:
     @cached_property
     def glove_npy(self):
         return self._load(in_lists(self.sequences, LIST_SIZE), _npy, "application/x-npy")
+
+    def _shuffled(self, texts):
+        random.Random(0).shuffle(texts)
+        encode = self.model(self.options.fast).encode
+        short = (text for text in texts if len(text.split()) <= _LONGEST_SENTENCE)
+        return [text for text in short if isinstance(encode(text), list)]
 
     def _load(self, inputs, write, media_type=JSON):
         file = self.scratch / f"bodies-{next(self._numbers)}"
@@ -111,6 +135,12 @@ def padded(sequences):
     for row, sequence in zip(array, sequences, strict=True):
         row[: len(sequence)] = sequence
     return array
+
+
+def seconds(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
 
 
 def _json(**body):

@@ -37,15 +37,19 @@ def _export_fast(bench, folder):
 
     bundle = Bundle.open(bench.options.fast)
     scorer = Artefact.open(bundle.path).scorer()
+    # The peers give a bare score, so their graph does without the head's other output.
+    last = scorer.head.output
+    last.weight.data, last.bias.data, scorer.class_head = last.weight[:1], last.bias[:1], False
     # Rows of two lengths, so that the trace takes the branch that handles padding.
     example = {"ids": np.array([[9, 80, 700], [60, 5, 0]]), "lengths": np.array([3, 2])}
     axes = {"ids": _ROWS_AND_STEPS, "lengths": {0: "rows"}}
-    _trace(scorer, lambda *inputs: scorer(Sequences(*inputs)), example, axes, folder / GRAPH)
+    _trace(scorer, lambda *inputs: scorer(Sequences(*inputs))[:, 0], example, axes, folder / GRAPH)
     shutil.copy(bundle.path / LEXICON, folder)
 
     ids = [[4, 30, 200, 1000, 7], [11, 300, 0, 0, 0], [90, 0, 0, 0, 0]]
     feed = {"ids": np.array(ids), "lengths": np.count_nonzero(ids, axis=1)}
-    due = bench.model(bench.options.fast).run([list(filter(None, row)) for row in ids])
+    outputs = bench.model(bench.options.fast).run([list(filter(None, row)) for row in ids])
+    due = [score for score, *_ in outputs]
     np.testing.assert_allclose(open_graph(folder / GRAPH).run(None, feed)[0], due, atol=1e-3)
 
 

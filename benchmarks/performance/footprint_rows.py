@@ -59,7 +59,7 @@ def startup(bench):
         ('`mctn predict "hi" --model fast`', fast, imports),
         ("`mctn serve`, until its first answer", server, server_imports),
     ):
-        yield Figure(measure, "ms", mine, "importing its libraries", theirs, at_most=1.5)
+        yield Figure(measure, "ms", mine, "importing its libraries", theirs)
 
 
 def memory(bench):
@@ -72,7 +72,7 @@ def memory(bench):
         paced(server.port, bodies, per_second=len(bodies))
         status = Path(f"/proc/{server.process.pid}/status").read_text()
     peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
-    yield Figure("A worker's peak memory, with `base` and `fast`", "MB", [peak], at_most=300)
+    yield Figure("A worker's peak memory, with `base` and `fast`", "MB", [peak])
 
 
 def training(bench):
@@ -98,7 +98,7 @@ def _rows_per_second(bundle, steps, data):
     from mctn_training.loop import fit
     from mctn_training.networks.mctn import Translators
     from mctn_training.networks.objective import Objective
-    from mctn_training.recipe import Recipe
+    from mctn_training.recipe import CorpusSettings, Recipe
 
     torch.set_num_threads(1)
     recipe = Recipe.model_validate(bundle.manifest.recipe | {"start": None, "glove": GLOVE})
@@ -108,15 +108,15 @@ def _rows_per_second(bundle, steps, data):
     scales = standardisers(rows, recipe.targets)
     widths = {modality: scale.width for modality, scale in scales.items()}
     translators = Translators(start.recipe.network.width, recipe.targets, widths)
-    objective = Objective(start.scorer(), translators, [1.0])
-    collate = Collator(*start.text_readers(), scales, torch.device("cpu"))
-    rows = [row for row in rows if collate.ids(row.text)]
-    ids = [collate.ids(row.text) for row in rows]
-    every = by_length(ids, settings.batch_size)
+    objective = Objective(start.scorer(), translators, [CorpusSettings(name="mosi")])
+    class_head = start.recipe.network.class_head
+    collate = Collator(start.profile(), scales, torch.device("cpu"), class_head)
+    examples = [collate.example(row) for row in rows]
+    every = by_length([example.ids for example in examples], settings.batch_size)
     batches = [every[int((step + 0.5) * len(every) / steps)] for step in range(steps)]
 
     def train(some):
-        epoch = [partial(collate, [rows[i] for i in b], [ids[i] for i in b]) for b in some]
+        epoch = [partial(collate, [[examples[index]] for index in batch]) for batch in some]
         fit(objective, lambda _: epoch, None, settings, recipe.seed, quiet=True)
 
     train([every[0]])

@@ -7,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from mctn.bundle import GLOVE_GRAPH, TEXT_GRAPH, Bundle
+from mctn.engine.graph import DETAILS
 from mctn.engine.runtime import open_session
 from performance.bench import in_lists, padded
 
@@ -25,6 +26,7 @@ def graph_alone(bench, kind):
         graph, items = GLOVE_GRAPH, [model.encode_glove(each) for each in bench.sequences]
     session = open_session(folder / graph, "cpu", threads=1)
     name = session.get_inputs()[0].name
+    outputs = [output.name for output in session.get_outputs() if output.name not in DETAILS]
     pieces = sorted((piece for item in items for piece in item), key=len)
 
     def feeds(size):
@@ -39,7 +41,7 @@ def graph_alone(bench, kind):
         with bench.on_server_core():
             started = time.perf_counter()
             for feed in some_feeds:
-                session.run(None, feed)
+                session.run(outputs, feed)
             return time.perf_counter() - started
 
     def seconds_per_token(size):

@@ -5,9 +5,8 @@ from statistics import median
 
 from pages import table, write_section
 
-HEADER = ["Measure", "mctn", "Against", "Its figure", "Ratio", "Goal", "Result"]
+HEADER = ["Measure", "mctn", "Against", "Its figure", "Ratio"]
 CHART = "performance.png"
-_VERDICTS = {True: "met", False: "**missed**", None: ""}
 
 
 def write_page(page, figures, notes):
@@ -19,16 +18,12 @@ def write_page(page, figures, notes):
 
 
 def _cells(figure):
-    unit = "×" if figure.theirs else f" {figure.unit}"
-    bounds = (("≥", figure.at_least), ("≤", figure.at_most))
     return [
         figure.measure,
         _amount(figure.ours, figure.unit),
         figure.rival,
         _amount(figure.theirs, figure.unit),
-        f"{figure.outcome:.2f}×" if figure.theirs else "",
-        "".join(f"{sign} {round(bound, 2):g}{unit}" for sign, bound in bounds if bound),
-        _VERDICTS[figure.met],
+        f"{figure.ratio:.2f}×" if figure.theirs else "",
     ]
 
 

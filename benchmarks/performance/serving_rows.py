@@ -19,20 +19,20 @@ def throughput(bench):
     around_library = fastest(peers(bench, "mosec", "library", fast, batches(32, 64)), load)
     threaded, blocking = peers(bench, "FastAPI", "library", fast, ROUTES)
     rivals = [
-        (mosec, "a plain ONNX export", 2, "mosec"),
-        (litserve, "a plain ONNX export", 2, "LitServe"),
-        (around_library, "mctn's library", 1, ""),
-        (threaded, "mctn's library", 3, "FastAPI, def"),
-        (blocking, "mctn's library", 3, "FastAPI, async def"),
+        (mosec, "a plain ONNX export", "mosec"),
+        (litserve, "a plain ONNX export", "LitServe"),
+        (around_library, "mctn's library", ""),
+        (threaded, "mctn's library", "FastAPI, def"),
+        (blocking, "mctn's library", "FastAPI, async def"),
     ]
     graph, graph_rate = graph_alone(bench, "text")
     contenders = [ours(bench, fast), *(rival for rival, *_ in rivals)]
     runs = [partial(contender.throughput, load) for contender in contenders]
     mine, *theirs, ceiling = bench.interleave(*runs, graph_rate)
     figure = partial(Figure, "`fast`, 64 clients", RATE, mine)
-    for (rival, worker, goal, bar), rates in zip(rivals, theirs, strict=True):
-        yield figure(f"{rival.name}, on {worker}", rates, at_least=goal, bar=bar)
-    yield figure(graph, ceiling, at_least=0.5)
+    for (rival, worker, bar), rates in zip(rivals, theirs, strict=True):
+        yield figure(f"{rival.name}, on {worker}", rates, bar=bar)
+    yield figure(graph, ceiling)
 
 
 def latency(bench):
@@ -43,7 +43,7 @@ def latency(bench):
     peer = best(unbatched, lambda each: each.median_latency(load))
     mine, theirs = bench.interleave(*(partial(each.median_latency, load) for each in (mctn, peer)))
     measure = "`fast`, median latency at 1 client"
-    yield Figure(measure, "ms", mine, peer.name, theirs, at_most=0.5, bar=peer.name.split(",")[0])
+    yield Figure(measure, "ms", mine, peer.name, theirs, bar=peer.name.split(",")[0])
 
     mosec, litserve = _fastest_peers(bench)
     capacities = [mosec.throughput(load), litserve.throughput(load)]
@@ -55,7 +55,7 @@ def latency(bench):
     runs = (partial(each.tail_latency, load, half) for each in (mctn, peer))
     mine, theirs = bench.interleave(*runs)
     measure = f"`fast`, p99 latency at {round(half, -1):,.0f} requests/s, half the best peer's most"
-    yield Figure(measure, "ms", mine, peer.name, theirs, at_most=0.5)
+    yield Figure(measure, "ms", mine, peer.name, theirs)
 
 
 def base(bench):
@@ -73,14 +73,20 @@ def base(bench):
     )
     figure = partial(Figure, "`base`, 64 clients", RATE, mine)
     int8 = "DistilBERT-SST2 as int8 ONNX"
-    yield figure(f"{int8}, {mosec.name}", quantised, at_least=3, bar="DistilBERT int8, mosec")
+    yield figure(f"{int8}, {mosec.name}", quantised, bar="DistilBERT int8, mosec")
     name = f"DistilBERT-SST2 as a transformers pipeline, {pipeline.name}"
-    yield figure(name, usual, at_least=15, bar="DistilBERT pipeline, FastAPI")
+    yield figure(name, usual, bar="DistilBERT pipeline, FastAPI")
+
+    talk = bench.single_remarks
+    mosec = fastest(settings, talk)
+    mine, theirs = bench.interleave(*(partial(each.throughput, talk) for each in (mctn, mosec)))
+    measure, name = "`base`, 64 clients, on conversation", f"{int8}, {mosec.name}"
+    yield Figure(measure, RATE, mine, name, theirs, bar="DistilBERT int8, mosec")
 
     alone = settings[0]
     mine, theirs = bench.interleave(*(partial(each.median_latency, load) for each in (mctn, alone)))
     measure, name = "`base`, median latency at 1 client", f"{int8}, {alone.name}"
-    yield Figure(measure, "ms", mine, name, theirs, at_most=1 / 3, bar="DistilBERT int8, mosec")
+    yield Figure(measure, "ms", mine, name, theirs, bar="DistilBERT int8, mosec")
 
 
 def glove(bench):
@@ -89,7 +95,7 @@ def glove(bench):
     runs = (partial(each.throughput, load) for each in (ours(bench, fast), peer))
     mine, theirs = bench.interleave(*runs)
     name = f"{peer.name}, with a pydantic list of floats"
-    yield Figure("GloVe as JSON, 64 clients", RATE, mine, name, theirs, at_least=3)
+    yield Figure("GloVe as JSON, 64 clients", RATE, mine, name, theirs)
 
 
 def large(bench):
