@@ -176,3 +176,11 @@ def test_the_advice_fits_the_file(content, advice):
     with pytest.raises(InputError, match=advice) as caught:
         read(content, name="call.txt")
     assert "UTF-8" not in caught.value.message
+
+
+def test_parquet_whose_footer_gives_a_column_the_wrong_type_does_not_end_the_process():
+    content, text_type, double_type = parquet(text=["Hi"]), b"\x15\x0c", b"\x15\x0a"
+    damaged = content.replace(text_type, double_type)
+    assert text_size(damaged) > 0
+    with pytest.raises(InputError, match="damaged"):
+        read(damaged)

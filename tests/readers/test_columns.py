@@ -102,6 +102,7 @@ def test_a_surveys_extra_header_rows_are_not_answers(top, skipped):
         ("name,text", ["Kettle", "Kettle", "Toaster"], "texts"),
         ("name,stars,text", ["Kettle,1", "Toaster,2", "Kettle,3"], "texts"),
         ("ticket_id,channel,text", ["1,email", "2,chat", "3,email"], "texts"),
+        ("user_type,review", ["new", "old", "new"], "texts"),
         ("name,text", ["Ann", "Bob", "Ann"], "turns"),
         ("ticket_id,author,body", ["1,Ann", "1,Bob", "2,Cy"], "turns"),
         ("call_id,text", ["1", "1", "2"], "turns"),

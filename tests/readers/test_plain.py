@@ -150,7 +150,9 @@ def test_prose_that_looks_like_rarer_heads(text):
     assert (set(speakers), " ".join(texts).split()) == ({None}, text.split())
 
 
-@pytest.mark.parametrize("name", ["Tom Price", "IT Support", "Front Desk Phone", "Bob [Acme]"])
+@pytest.mark.parametrize(
+    "name", ["Tom Price", "IT Support", "Front Desk Phone", "Bob [Acme]", "Best", "You"]
+)
 def test_names_made_of_other_words(name):
     call = [("Ann", "Hi."), (name, "Oh."), ("Ann", "Why?"), (name, "Bad.")]
     assert said("\n".join(map(": ".join, call))) == call
@@ -361,3 +363,12 @@ def test_a_roster_above_turns_with_colons():
 def test_dated_lines_with_no_speakers_are_separate_messages(stamp):
     segments = read(f"{stamp.format(4)} it is not\n{stamp.format(5)} good now").segments
     assert [(s.text, s.start) for s in segments] == [("it is not", 0), ("good now", 86400)]
+
+
+def test_speech_with_no_speaker_below_a_cover_is_kept_to_its_end():
+    speech = "I rang twice.\nThe line was dead\nNobody came."
+    call = read(f"Date: 4 May\nCall ID: 7\n{speech}\nAgent: Sorry.")
+    assert ([turn.text for turn in call.turns], call.skipped) == (
+        [speech, "Sorry."],
+        {"headers": 2},
+    )

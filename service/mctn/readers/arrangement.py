@@ -23,6 +23,8 @@ _MESSAGE = re.compile("message|body|content")
 _DATE_WITH_TIME = re.compile(r"\d:\d\d|^\d{10}")
 # A place in a recording, such as 4.5 or 0:01:05.
 _OFFSET = re.compile(r"\d{0,7}(?:[.,]\d+)?s?|[\[(]?\d+:[\d:.,]+[\])]?")
+_VOICES = ("speaker", "participant", "spk")
+_PARTIES = (*_VOICES, "role")
 _CELLS_TRIED = 20
 
 
@@ -38,11 +40,12 @@ class Arrangement:
         self._columns, self._given = columns, given
         self.chosen = chosen = choose_columns(columns, given)
         text = chosen["text"]
-        sure_of_speaker = "speaker" in chosen and not self._guessed("speaker", NAME_COLUMNS)
-        reviews = not sure_of_speaker and (bool(_REVIEW.search(text.key)) or text.is_question)
+        # A review's author or sender is no speaker, unless the table or the user says so.
+        about_something = bool(_REVIEW.search(text.key)) or text.is_question
+        reviews = about_something and not ("speaker" in given or self._speaker_is_named(_PARTIES))
         in_cells = is_call is not None and not reviews and _mostly(is_call, text.values)
         self._is_rated = any(_RATING.search(column.key) for column in columns)
-        self.has_turns = sure_of_speaker or (not reviews and self._looks_like_turns())
+        self.has_turns = not reviews and self._looks_like_turns()
         if self.has_turns:
             self._settle_roles_of_turns()
         else:
@@ -65,8 +68,13 @@ class Arrangement:
         spare = (column for column in self._columns if column not in self.chosen.values())
         return next((column for column in spare if column.is_one_of(names)), None)
 
+    def _speaker_is_named(self, beginnings: tuple[str, ...]) -> bool:
+        return "speaker" in self.chosen and self.chosen["speaker"].key.startswith(beginnings)
+
     def _looks_like_turns(self) -> bool:
         chosen = self.chosen
+        if "speaker" in chosen and not self._guessed("speaker", NAME_COLUMNS):
+            return True
         if "start" in chosen and (
             "end" in chosen or _mostly(_OFFSET.fullmatch, chosen["start"].values)
         ):
@@ -102,8 +110,8 @@ class Arrangement:
 
     def _has_messages(self) -> bool:
         """Whether the rows were written, so that no sentence runs on from one to the next."""
-        text, speaker = self.chosen["text"], self.chosen.get("speaker")
-        spoken = speaker is None or speaker.key.startswith(("speaker", "participant", "spk"))
+        text = self.chosen["text"]
+        spoken = "speaker" not in self.chosen or self._speaker_is_named(_VOICES)
         written = bool(_MESSAGE.search(text.key)) or "start" not in self.chosen
         return "message" in text.key or (written and not spoken)
 

@@ -68,6 +68,9 @@ USUAL_NAMES = {
         *("recording", "audio_file", "source_file"),
     ),
 }
+HEADER_KEYS = frozenset(
+    map(column_key, (*TEXT_COLUMNS, "speaker", "speaker_name", "call_id", "start", "start_time"))
+)
 
 
 def _any_of(names: Iterable[str]) -> str:
@@ -166,8 +169,15 @@ def find_column(header: Sequence[str], names: Iterable[str]) -> int | None:
 
 def header_keys(given: Iterable[str]) -> set[str]:
     """The keys of the names by which a header is recognised, with those that the user gave."""
-    usual = (*TEXT_COLUMNS, "speaker", "speaker_name", "call_id", "start", "start_time")
-    return set(map(column_key, (*usual, *given))) - {""}
+    return {*map(column_key, given), *HEADER_KEYS} - {""}
+
+
+def is_header(cells: Sequence[str], known: set[str]) -> bool:
+    """Whether a row that nothing announces as a header is one, and not speech."""
+    keys = known.intersection(map(column_key, cells))
+    spoken = any(len(cell.split()) > 4 or cell.endswith("!") for cell in cells)
+    sentence = len(keys) == 1 and cells[-1].endswith(".")
+    return bool(keys - HEADER_KEYS) or (bool(keys) and not spoken and not sentence)
 
 
 def choose_columns(columns: list[Column], given: Mapping[str, str]) -> dict[str, Column]:

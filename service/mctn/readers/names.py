@@ -132,13 +132,17 @@ def sure_speakers(heads: Sequence[Head | None]) -> set[str]:
     """The names that need no other evidence: roles, and names that recur or have a time."""
     counts = Counter(head.name for head in heads if head)
     timed = {head.name for head in heads if head and head.timed}
-    return {
+    sure = {
         name
         for name, count in counts.items()
         if is_role(name)
         or (count > 1 and (could_be_name(name) or _is_odd_name(name)))
         or (name in timed and _is_likely_alone(name))
     }
+    # "Best" and "You" are names too, if they take a good share of the turns with someone else.
+    often = max(2, counts.total() / 4)
+    partners = {name for name, count in counts.items() if count >= often and _is_a_word(name)}
+    return sure | partners if sure else sure
 
 
 def speakers_among(heads: Sequence[Head | None]) -> set[str]:
@@ -179,8 +183,13 @@ def _could_be_long_name(words: list[str], capitalised: bool) -> bool:
 def _is_odd_name(name: str) -> bool:
     """Such as "IT Support" and "Front Desk Phone", which are names if they come often."""
     words = name.lower().split()
-    label = words[-1] in ("note", "notes", "item") or _NOT_IN_A_NAME.search(name)
-    return 1 < len(words) <= 8 and is_written_as_name(name) and not label
+    if not 1 < len(words) <= 8 or words[-1] in ("note", "notes", "item"):
+        return False
+    return is_written_as_name(name) and not _NOT_IN_A_NAME.search(name)
+
+
+def _is_a_word(name: str) -> bool:
+    return name.isalpha() and name[0].isupper() and name.lower() not in _LABELS
 
 
 def _is_likely_alone(name: str) -> bool:

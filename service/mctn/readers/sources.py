@@ -12,8 +12,9 @@ from typing import IO, Any, cast
 
 from mctn.readers.call import Call, PendingCall
 from mctn.readers.columns import ColumnError, ask_for_column
-from mctn.readers.formats import Content, open_file, read_contents, turn_list
+from mctn.readers.formats import Content, open_file, read_contents
 from mctn.readers.grids.grid import Frame, Grid
+from mctn.readers.json_files import turn_list
 from mctn.readers.kinds import kind_of
 from mctn.readers.listed import read_listed
 from mctn.readers.office import archive_text_size

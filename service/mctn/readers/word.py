@@ -5,15 +5,20 @@ controls, so the text is taken straight from the XML as it streams past.
 """
 
 import zipfile
+from collections.abc import Iterable
+from itertools import chain, groupby, islice
 from typing import IO
 from xml.parsers import expat
 
 from mctn.errors import InputError
+from mctn.readers.columns import is_header
+from mctn.readers.grids.grid import Grid, Row
 from mctn.readers.office import ZIP_ERRORS, damaged
 
 MAX_XML_BYTES = 40 * 2**20
 MAX_CHARACTERS = 5_000_000
 
+_HEADERS_TRIED = 5
 _WIDEST_TABLE = 63
 _MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # A copy of a drawing's text for old readers, and text that was moved elsewhere.
@@ -29,9 +34,38 @@ def read_word(archive: zipfile.ZipFile, body: str) -> list[list[str]]:
             rows = _Parser().read(xml)
     except (*ZIP_ERRORS, expat.ExpatError, LookupError):
         raise damaged("The Word document") from None
-    if sum(len(cell) for row in rows for cell in row) > MAX_CHARACTERS:
+    if _size(rows) > MAX_CHARACTERS:
         raise _too_large()
     return rows
+
+
+def table_in(rows: list[list[str]], known: set[str]) -> Grid | None:
+    """The rows under a header that names a text column, if they outweigh the paragraphs."""
+    headers = (at for at, row in enumerate(rows) if len(row) > 1 and is_header(row, known))
+    tables = {at: _rows_under(rows, at) for at in islice(headers, _HEADERS_TRIED)}
+    top = max(tables, key=lambda at: _size(tables[at]), default=None)
+    if top is None or _size(tables[top]) < _size(row for row in rows if len(row) == 1):
+        return None
+    data = [Row(number, row) for number, row in enumerate(tables[top], 2)]
+    skipped = sum(map(any, rows)) - sum(map(any, tables[top])) - 1
+    return Grid("docx", rows[top], data.__iter__, skipped=skipped)
+
+
+def _rows_under(rows: list[list[str]], top: int) -> list[list[str]]:
+    """A later table carries on from the first if it repeats the header or a speaker."""
+    header, found = rows[top], []
+    seen = set(header)
+    for width, group in groupby(rows[top:], key=len):
+        table = list(group)
+        cells = set(chain.from_iterable(table)) - {""}
+        if width == len(header) and not seen.isdisjoint(cells):
+            seen |= cells
+            found += [row for row in table if row != header]
+    return found
+
+
+def _size(rows: Iterable[list[str]]) -> int:
+    return sum(len(cell) for row in rows for cell in row)
 
 
 class _Parser:

@@ -21,6 +21,7 @@ _COMMON_WORD = re.compile(
 _IDENTIFIER = re.compile(r"(?:[^\W\d][\w.:/-]*|#)?")
 _PRIVATE = re.compile(r"\d{5}|\d{3,4}[ -]\d{3,4}|@\w|\b(?:I|[Mm]y|me)\b|^(?:\S+\s+){7}[^?]*$")
 _LONGEST_NAME = 100
+_LONGEST_KEY = 300
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,13 @@ class Header:
     evenness: float
 
 
-@lru_cache(maxsize=1024)  # Every table is searched for the same usual names.
 def column_key(name: str) -> str:
     """What is left of a name without letter case, spacing and units: "Start Time (s)"."""
+    return _key(name[:_LONGEST_KEY])
+
+
+@lru_cache(maxsize=1024)  # Every table is searched for the same usual names.
+def _key(name: str) -> str:
     bare = _UNIT.sub("", unicodedata.normalize("NFKC", name)).casefold()
     return "".join(filter(str.isalnum, bare))
 

@@ -40,15 +40,20 @@ def parquet_text_size(data: bytes) -> int:
     """About how many characters a file's cells hold. Parquet stores a repeated text only once."""
     try:
         with _reading():
+            # Only whole row groups are looked at: pyarrow aborts the process when it is asked
+            # about a single column whose metadata is damaged.
             metadata = pq.read_metadata(io.BytesIO(data))
             groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
-            chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
-            stored: int = sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks)
+            stored: int = sum(
+                abs(g.total_byte_size) + abs(g.num_rows) * g.num_columns for g in groups
+            )
             if stored > _LARGEST_COUNTED:
                 return stored
-            paths = list({chunk.path_in_schema for chunk in chunks})
-            table = pq.ParquetFile(io.BytesIO(data), read_dictionary=paths).read(use_threads=False)
-            return sum(_characters(chunk) for column in table.columns for chunk in column.chunks)
+            paths = [metadata.schema.column(at).path for at in range(metadata.num_columns)]
+            parquet = pq.ParquetFile(io.BytesIO(data), read_dictionary=paths, pre_buffer=False)
+            tables = (parquet.read_row_group(at, use_threads=False) for at in range(len(groups)))
+            columns = (column for table in tables for column in table.columns)
+            return sum(_characters(chunk) for column in columns for chunk in column.chunks)
     except InputError:
         return len(data)
 

@@ -99,12 +99,19 @@ def spoken_lines(lines: list[Line], has_title: bool) -> list[Line]:
     return opening + [line for line in body if line.is_head or not is_heading(line.text)]
 
 
+def chat_lines(lines: list[Line]) -> list[Line]:
+    """The lines that someone wrote in a chat, which has nothing but a title around them."""
+    first = next((at for at, line in enumerate(lines) if line.is_head), 0)
+    return [line for line in lines[:first] if reads_as_speech(line.text)] + lines[first:]
+
+
 def _end_of_title(lines: list[Line], has_title: bool) -> int:
     """Where the title and the fields end, in a text with no turns."""
     last = len(lines) - 1
-    start = int(
-        last > 0 and ((has_title and not _is_opinion(lines[0].text)) or is_heading(lines[0].text))
-    )
+    if last < 1:
+        return 0
+    top = lines[0].text
+    start = int(is_heading(top) or (has_title and not _is_opinion(top)))
     while start < last and is_field(lines[start].text) and lines[start].text[-1] not in ".?!":
         start += 1
     return start
@@ -133,8 +140,9 @@ def _first_sure_turn(lines: list[Line], said: list[str]) -> int:
             in_roster = in_roster or bool(_LIST_HEADING.fullmatch(line.text))
         elif line.start and (line.name or not any(turns) or reads_as_speech(words)):
             return at
-        elif line.name and words and (turns[line.name] > 1 or names.is_role(line.name)):
-            if not ((in_roster and _could_be_in_roster(line, words)) or _names_the_cast(lines, at)):
+        elif words and (turns[line.name] > 1 or names.is_role(line.name or "")):
+            listed = in_roster and _could_be_in_roster(line, words)
+            if line.name and not listed and not _names_the_cast(lines, at):
                 return at
     return len(lines)
 
@@ -173,6 +181,8 @@ def _spoken_above(lines: list[Line], said: list[str], first: int) -> list[Line]:
         if line.name and said[at] and not cover.has_label(at, said[at]):
             return spoken + lines[at:first]
         if not line.name and cover.has_speech(at):
+            if cover.lies_above(at) and _PERSONAL.search(line.words):
+                return spoken + lines[at:first]
             spoken.append(line)
     return spoken
 
@@ -183,6 +193,10 @@ class _Cover:
     def __init__(self, lines: list[Line], places: range) -> None:
         self._lines = lines
         self._fields = [at for at in places if self._is_field(at)]
+
+    def lies_above(self, at: int) -> bool:
+        """Whether all its fields are above a line."""
+        return not self._fields or self._fields[-1] < at
 
     def has_label(self, at: int, words: str) -> bool:
         """Whether what looks like a turn is an entry such as "Narrator: Idris Vane"."""

@@ -14,7 +14,10 @@ from mctn.readers.names import NAME_AND_COLON, Head
 _TIMES = rf"(?P<start>{CLOCK})(?: ?(?:-->|[-–]) ?(?P<end>{CLOCK}))?"
 _DATED = rf"(?P<date>{DATE})(?:T|,? (?:at )?)"
 # A time at the start of a line, in brackets or not.
-STAMP = rf"@?(?:(?P<open>[\[(]) ?)?(?:{_DATED})?{_TIMES}Z?(?(open) ?[\])]:?|(?!\S))\s*(?:[-–|](?: +|$))?"
+STAMP = (
+    rf"@?(?:(?P<open>[\[(]) ?)?(?:{_DATED})?{_TIMES}Z?(?(open) ?[\])]:?|(?!\S))"
+    r"\s*(?:[-–|](?: +|$))?"
+)
 _NAME = r"(?P<name>[^:]{1,80}?)"
 _JOB_TITLE = r"(?:[a-z]?[A-Z&(]\S{0,30}|of|and|the|for|at|in|de|--?|[–—])"
 
@@ -64,8 +67,9 @@ def _is_guest(above: Head | None, head: Head, below: Head | None, sure: set[str]
 class Layout:
     """A pattern for the head of a turn, whose words follow on the same line or the next.
 
-    Its groups are `name` and, where it has them, `start`, `end` and `date`. A head in which the
-    group `sure` takes part needs no other evidence. `speakers` picks the real names from the rest.
+    Its groups are `name` and, where it has them, `start`, `end`, `date` and a job `title`. Two
+    empty groups mark a head: `sure` one that needs no other evidence, and `notice` one that a chat
+    wrote itself. `speakers` picks the real names from the rest.
     """
 
     head: str
