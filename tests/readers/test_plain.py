@@ -248,7 +248,15 @@ def test_a_reviewers_headings_and_asides_are_speech(text):
 
 
 @pytest.mark.parametrize(
-    "note", ["[door slams]", "[CUSTOMER NAME]", "[inaudible 00:01:02]", "[ __ ]", "[speaking Thai]"]
+    "note",
+    [
+        "[door opens]",
+        "[keyboard clicking]",
+        "[CUSTOMER NAME]",
+        "[inaudible 00:01:02]",
+        "[ __ ]",
+        "[speaking Thai]",
+    ],
 )
 def test_a_transcribers_notes_are_not(note):
     assert said(f"It was {note} bad {note}.") == [(None, "It was bad.")]

@@ -10,19 +10,24 @@ _SOUNDS = (
     r"cross[ -]talk|silence|pause|noise|static|beep|ring|throat|breath|exhale|inhale|whisper|"
     r"mumbl|overlap|unk|snort|scoff|operator instruction|technical difficult(?:y|ies)"
 )
-# In square brackets, a note may also be made wholly of these words.
-_NOTE_WORDS = (
-    r"redact|remov|omitted|blank|no|audio|video|sound|foreign|language|speak|speaker|speech|talk|"
-    r"voice|chatter|background|interrupt|sic|phonetic|ph|sp|name|pii|on|hold|dial|tone|click|typ|"
-    r"door|slam|open|clos|knock|dog|bark|phone|record|tape|break|end|begin|start|stop|resum|of|in|"
-    r"cut|off|out|nod|smil|shout|scream|sing|hum|yawn|play|bleep|buzz|chim|hesitat|filler|"
-    r"affirmative|image|photo|attachment|sticker|link|operator|customer|agent|company|number|"
-    r"address|email|signoff|call|transfer|multiple|non|english|\d+"
+# Speakers write their own asides in round brackets, so these make a note only in square ones.
+_NOISES = (
+    r"click|clack|typing|slam|knock|bark|buzz|chim|bleep|honk|horn|siren|alarm|chirp|rustl|rumbl|"
+    r"screech|whistl|creak|clatter|thud|bang|footstep|thunder|gunshot|jingle|chatter|murmur|hum|"
+    r"shout|scream|yell|sing|yawn|stammer|stutter|smack|redact|interrupt|interposing|hesitat"
 )
-_ENDING = r"(?:s|es|e|ed|ing|ter|se|ping|bing|ion)?"
+# These are too common for that, and make a note only if it has no other words.
+_NOTE_WORDS = (
+    r"remov|delet|omitted|blank|no|audio|video|sound|foreign|language|speak|speaker|speech|talk|"
+    r"voice|background|sic|phonetic|ph|sp|name|pii|on|hold|dial|tone|door|open|clos|phone|record|"
+    r"tape|break|end|begin|start|stop|resum|of|in|cut|off|out|nod|smil|play|filler|affirmative|"
+    r"image|photo|attachment|sticker|link|operator|customer|agent|company|number|address|email|"
+    r"signoff|call|transfer|multiple|non|english|\d+"
+)
+_ENDING = r"(?:s|es|e|ed|ing|ter|se|ping|bing|ming|ion)?"
 _SOUND = rf"(?:[\w-]{{1,20}} ){{0,2}}(?:{_SOUNDS}){_ENDING}(?: [\w:-]{{1,20}}){{0,2}}"
 _BRACKETED_NOTE = re.compile(
-    rf"\b(?:{_SOUNDS}){_ENDING}\b|_|^speak(?:s|ing) "
+    rf"\b(?:{_SOUNDS}|{_NOISES}){_ENDING}\b|_|^speak(?:s|ing) "
     rf"|^(?:(?:{_NOTE_WORDS}){_ENDING}\b|[ :.,?*-])*+$",
     re.IGNORECASE,
 )
