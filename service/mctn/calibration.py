@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from mctn.schema import MAX_SCORE, Prediction
 
+# Numbers are rounded to this many decimal places, which is far finer than any model can tell.
+PLACES = 5
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -30,7 +33,7 @@ class Calibration:
         """The prediction for a raw score, which is first held within the scale."""
         if math.isnan(score + neutrality):
             raise ArithmeticError("The model gave a score that is not a number.")
-        score = max(-MAX_SCORE, min(MAX_SCORE, score))
+        score = round(max(-MAX_SCORE, min(MAX_SCORE, score)), PLACES)
         if self.neutral_temperature is None:
             negative = _logistic((-self.threshold - score) / self.temperature)
             positive = _logistic((score - self.threshold) / self.temperature)
@@ -38,7 +41,8 @@ class Calibration:
             felt = _logistic((self.threshold - neutrality) / self.neutral_temperature)
             positive = felt * _logistic(score / self.temperature)
             negative = felt - positive
-        neutral = max(0.0, 1 - negative - positive)
+        negative, positive = round(negative, PLACES), round(positive, PLACES)
+        neutral = round(max(0.0, 1 - negative - positive), PLACES)
         if neutral >= negative and neutral >= positive:
             label = "neutral"
         else:

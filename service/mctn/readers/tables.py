@@ -12,7 +12,7 @@ from mctn.errors import InputError
 from mctn.readers.arrangement import Arrangement
 from mctn.readers.call import Call, PendingCall
 from mctn.readers.captions import TIMING
-from mctn.readers.columns import ROLES, TEXT_COLUMNS, USUAL_NAMES, Column, find_column
+from mctn.readers.columns import ROLES, USUAL_NAMES, Column, find_column
 from mctn.readers.formats import open_file, read_contents
 from mctn.readers.grids.grid import Grid, Row, cell_text
 from mctn.readers.grids.header import SAMPLE_ROWS
@@ -21,8 +21,6 @@ from mctn.readers.listed import message_text
 from mctn.readers.names import is_role
 from mctn.readers.row_turns import TurnReader
 from mctn.readers.speech import whole_characters
-
-__all__ = ["TEXT_COLUMNS", "Table", "find_column", "only_call", "open_table"]
 
 
 class Table:

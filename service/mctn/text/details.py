@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mctn.calibration import PLACES
 from mctn.schema import LABELS, Reason, Target
 from mctn.text.normaliser import Span
 
@@ -71,7 +72,7 @@ def find_targets(text: str, words: Sequence[Word], tags: Floats) -> Iterator[Tar
         start, end = words[run.start].start, words[run.stop - 1].end
         if any(map(str.isalnum, text[start:end])):
             classes = (opening[run] + later[run]).sum(axis=0)
-            score = _CLEAR * float((classes[2] - classes[0]) / classes.sum())
+            score = round(_CLEAR * float((classes[2] - classes[0]) / classes.sum()), PLACES)
             yield Target(text[start:end], start, end - start, score, LABELS[classes.argmax()])
 
 
@@ -86,7 +87,7 @@ def find_reasons(text: str, words: Sequence[Word], weights: Floats) -> Iterator[
     of_token = weights.tolist()
     for start, end, tokens in words:
         if abs(weight := sum(of_token[tokens])) >= _FAINTEST_REASON:
-            yield Reason(text[start:end], start, end - start, weight)
+            yield Reason(text[start:end], start, end - start, round(weight, PLACES))
 
 
 def _carries_on(text: str, word: Word, start: int) -> bool:

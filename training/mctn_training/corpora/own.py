@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from mctn.errors import InputError
-from mctn.readers.tables import TEXT_COLUMNS, find_column, open_table
+from mctn.readers import TEXT_COLUMNS, find_column, open_table
 from mctn.schema import MAX_SCORE
 from mctn_training.errors import TrainingError
 from mctn_training.rows import CLASSES, Features, Row, Split, hold_out
@@ -81,7 +81,7 @@ def read_labelled(
     columns = columns or {}
     try:
         with open_table(path, (*columns.values(), *_LABEL_COLUMNS, "score")) as source:
-            table = _Table(path, source.columns, list(source))
+            table = _Table(path, source.header, list(source))
     except InputError as error:
         raise TrainingError(f"{path}: {error}") from None
     for role, name in columns.items():

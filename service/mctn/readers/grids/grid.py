@@ -45,11 +45,6 @@ class Grid:
     # The types of a Parquet file's columns, as a pyarrow schema.
     schema: Any = None
 
-    @property
-    def columns(self) -> list[str]:
-        """The header."""
-        return self.header
-
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         """The number and the cells, as text, of each row that is not empty. Faults are raised."""
         for row in self.rows():
