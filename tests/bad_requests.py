@@ -66,6 +66,7 @@ _REFUSED = {
     "state with a text": (_json(text="hi", state=MARKER), 422, "turns"),
     "damaged state": (_json(transcript=[{"text": "hi"}], state=MARKER), 422, "damaged"),
     "unknown customer": (_json(transcript=[{"text": "hi"}], customer=MARKER), 422, ""),
+    "unknown role": (_json(transcript="a\nhi\n", columns={MARKER: "a"}), 422, "roles"),
     "report of nothing": ({"url": "/report", "files": {"file": ("a.txt", b"")}}, 422, ""),
     "report by no column": (
         {"url": f"/report?group_by={MARKER}", "files": {"file": ("a.csv", f"text\n{MARKER}\n")}},

@@ -32,6 +32,7 @@ async def test_a_table_of_calls_gives_what_the_library_gives(client, base, tmp_p
 async def test_many_files_keep_their_names_and_a_bad_one_fails_alone(client):
     names = [f"week {n % 2}/{n}.txt" for n in range(200)]
     files = [("file", (name, ANGRY)) for name in names] + [("file", ("a.docx", b"PK\x03\x04"))]
+    files.append(("file", ("week 0/README.md", "These are the calls of the first week.")))
     report = (await client.post("/report?model=fast", files=files)).json()
     assert sorted(row["source"] for row in report["rows"]) == sorted(names)
     assert [failure["source"] for failure in report["failed"]] == ["a.docx"]

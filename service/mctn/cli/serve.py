@@ -15,6 +15,7 @@ _OPTIONS = [field for field in fields(Settings) if field.metadata]
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add `serve`, with an option for each setting."""
     parser = commands.add_parser(
         "serve",
         help="run the HTTP service",

@@ -4,6 +4,7 @@ import asyncio
 import hmac
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from time import perf_counter
 from typing import NamedTuple
 
@@ -122,7 +123,8 @@ class App:
         now = perf_counter()
         wait = min(max(0.0, self._next_refusal - now), _LONGEST_REFUSAL_SECONDS)
         self._next_refusal = now + wait + 1 / _REFUSALS_PER_SECOND
-        await asyncio.sleep(wait)
+        with suppress(asyncio.CancelledError):  # At shutdown, the refusal goes out at once.
+            await asyncio.sleep(wait)
 
     def _record(self, exchange: Exchange, status: int) -> None:
         seconds = perf_counter() - exchange.started

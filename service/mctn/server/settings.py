@@ -15,6 +15,8 @@ def _option(default: Any, help: str, **rules: Any) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
+    """The last two are set in other ways than the rest, so they have no `_option`."""
+
     host: str = _option("127.0.0.1", "address to listen on")
     port: int = _option(8000, "port to listen on; 0 picks a free one", least=0, most=65535)
     workers: int = _option(1, "processes, each with its own copy of the models")

@@ -22,24 +22,24 @@ _NOT_A_ROW = f"Expected a row of {GLOVE_WIDTH} numbers"
 
 
 @dataclass(slots=True)
-class Vectors:
+class GloveInput:
     """One sequence that came `alone` is answered by itself, and not as a list."""
 
     sequences: Sequence[Any]
     alone: bool
 
 
-def vectors_in(array: NDArray[Any]) -> Vectors:
+def glove_input(array: NDArray[Any]) -> GloveInput:
     """An array of two dimensions is one sequence, and one of three is a list of them."""
     if array.ndim not in (2, 3) or array.shape[-1] != GLOVE_WIDTH:
         shapes = f"(words, {GLOVE_WIDTH}) or (sequences, words, {GLOVE_WIDTH})"
         message = f"GloVe input must have the shape {shapes}, not {array.shape}."
         raise Refusal(422, "invalid_glove", message)
     sequences: Any = [array] if array.ndim == 2 else array
-    return Vectors(sequences, alone=array.ndim == 2)
+    return GloveInput(sequences, alone=array.ndim == 2)
 
 
-def read_npy(body: bytes) -> Vectors:
+def read_npy(body: bytes) -> GloveInput:
     """The array shares the body's memory."""
     file = io.BytesIO(body[:_MAX_HEADER_BYTES])
     try:
@@ -54,7 +54,7 @@ def read_npy(body: bytes) -> Vectors:
     if promised == present and min(shape, default=0) >= 0:
         try:
             values = np.frombuffer(body, dtype, offset=file.tell())
-            return vectors_in(values.reshape(shape, order="F" if fortran_order else "C"))
+            return glove_input(values.reshape(shape, order="F" if fortran_order else "C"))
         except (ValueError, TypeError):
             pass
     message = f"The shape in the .npy header does not fit the {present:,} bytes that follow it."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mctn.predictor import DETAILS
+from mctn.engine.graph import DETAILS
 from mctn.server.http.refusals import Refusal
 
 DESCRIPTIONS = {
@@ -38,7 +38,10 @@ class Options(dict[str, str]):
         """The columns of a table that were named, by role."""
         from mctn.readers import ROLES
 
-        return {role: self[name] for role in ROLES if (name := f"{role}_column") in self}
+        columns = {key.removesuffix("_column"): self[key] for key in self.keys() - DESCRIPTIONS}
+        if not columns.keys() <= set(ROLES):
+            raise Refusal(422, "invalid_request", f"Columns have the roles {', '.join(ROLES)}.")
+        return columns
 
     def _set(self, name: str, value: str) -> None:
         if self.setdefault(name, value) != value:

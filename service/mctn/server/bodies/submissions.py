@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from mctn.predictor import DETAILS
+from mctn.engine.graph import DETAILS
 from mctn.server.bodies.forms import FORM, Upload, read_form
-from mctn.server.bodies.glove import NPY_MAGIC, Vectors, pack_row, read_npy
+from mctn.server.bodies.glove import NPY_MAGIC, GloveInput, pack_row, read_npy
 from mctn.server.bodies.json_bodies import check_value_count, mend, parse_json
 from mctn.server.bodies.options import DESCRIPTIONS, Options
 from mctn.server.http.exchange import Exchange
@@ -74,7 +74,7 @@ class ForHuggingFace:
     body: bytes
 
 
-Submission = Texts | Vectors | Turns | Upload | ForHuggingFace
+Submission = Texts | GloveInput | Turns | Upload | ForHuggingFace
 
 _FIELDS = frozenset(PredictRequest.__struct_fields__)
 _INPUTS = frozenset(["text", "texts", "glove", "transcript"])
@@ -114,7 +114,7 @@ def read_uploads(exchange: Exchange, body: bytes, options: Options) -> list[Uplo
     family, _, subtype = media_type.partition("/")
     if family == "text" or media_type in FILE_TYPES or subtype in (*_FILE_SUBTYPES, "json"):
         return [Upload(body, media_type=media_type)]
-    message = "Send application/json, application/x-npy, or a transcript with its media type."
+    message = "Send a file with its media type, or to /predict application/json or an .npy array."
     raise Refusal(415, "unsupported_media_type", message + _FILE_HINT)
 
 
@@ -172,7 +172,7 @@ def _read_request(request: PredictRequest[Any], nested: bool, options: Options) 
     if request.texts is not None:
         return Texts(request.texts, alone=False)
     if request.glove is not None:
-        return Vectors(request.glove if nested else [request.glove], alone=not nested)
+        return GloveInput(request.glove if nested else [request.glove], alone=not nested)
     assert request.transcript is not None
     return Upload(request.transcript.encode(), text=request.transcript)
 

@@ -228,7 +228,7 @@ class Connection(HttpToolsProtocol):
     def _linger(self) -> None:
         """Discard the rest of a refused upload. Most clients read nothing until they have sent
         everything, and would otherwise see only a reset."""
-        if self.timed_out:
+        if self.timed_out or self.transport.is_closing():
             self.transport.close()
             return
         self._lingering = True

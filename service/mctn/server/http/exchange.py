@@ -31,7 +31,7 @@ class Exchange(Job):
     dialect: Dialect = "mctn"
     # The part of its body that counts as in flight.
     bytes_held = 0
-    # About how many were scored for it.
+    # About how many were read or scored for it, which tells how long its answer takes to write.
     tokens = 0
 
     def __init__(self, scope: Scope, receive: Receive) -> None:

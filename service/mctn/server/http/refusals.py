@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from mctn.engine.job import Abandoned, Overloaded
 from mctn.errors import DeviceError, InputError, MctnError
-from mctn.schema import Shape, to_json
+from mctn.schema import Cause, Shape, to_json
 
 JSON = b"content-type: application/json\r\n"
 
@@ -20,11 +20,9 @@ _HUGGING_FACE_TYPES = {429: "Overloaded", 500: "Backend", 503: "Unhealthy"}
 _MOST_RETRY_SECONDS = 30
 
 
-class Problem(Shape):
+class Problem(Cause):
     """The message names the cause and the place, and never repeats the input."""
 
-    code: str
-    message: str
     role: Annotated[str, Meta(description="Which of a table's columns is in doubt.")] | None = None
     candidates: Annotated[list[str], Meta(description="Names, likeliest first.")] | None = None
 

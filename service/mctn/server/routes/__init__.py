@@ -1,2 +1,5 @@
-"""One file for each door. A route that scores takes a request's body, and gives headers and a
-body for its 200. The others are FastAPI's."""
+"""One file for each door.
+
+A route that scores takes a request's body, and gives the headers and body of its 200. FastAPI
+serves the others.
+"""

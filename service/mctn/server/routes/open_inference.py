@@ -11,7 +11,7 @@ from fastapi import APIRouter, Request
 
 from mctn.predictor import Predictor
 from mctn.schema import LABELS, Prediction, Shape, to_json
-from mctn.server.bodies.glove import Vectors, vectors_in
+from mctn.server.bodies.glove import GloveInput, glove_input
 from mctn.server.bodies.json_bodies import mend, parse_json
 from mctn.server.http.exchange import Exchange, Reply
 from mctn.server.http.refusals import JSON
@@ -97,7 +97,7 @@ async def infer(service: Service, exchange: Exchange, body: bytes) -> Reply:
     model = service.catalogue.find(path[1], path[2])
     read = partial(_read, body, exchange.headers.get(_JSON_LENGTH), service.settings)
     request, inputs = await service.parse(exchange, body, read)
-    if isinstance(inputs, Vectors):
+    if isinstance(inputs, GloveInput):
         model = service.catalogue.choose(model.name, "glove")
         predictions = await service.score(exchange, model, inputs.sequences, "glove")
         if inputs.alone and predictions[0].error:
@@ -109,7 +109,7 @@ async def infer(service: Service, exchange: Exchange, body: bytes) -> Reply:
 
 def _read(
     body: bytes, json_length: bytes | None, settings: Settings
-) -> tuple[InferenceRequest, Vectors | list[str]]:
+) -> tuple[InferenceRequest, GloveInput | list[str]]:
     if json_length is not None and not re.fullmatch(rb"\d{1,12}", json_length):
         raise invalid("Inference-Header-Content-Length must be a number of bytes.")
     split = int(json_length or len(body))
@@ -125,7 +125,7 @@ def _read(
         raise invalid("The bytes that follow the JSON do not match binary_data_size.")
     binary = None if size is None else memoryview(body)[split:]
     if tensor.name == "glove":
-        return request, vectors_in(read_floats(tensor, binary))
+        return request, glove_input(read_floats(tensor, binary))
     check_count(settings, math.prod(tensor.shape))
     return request, read_texts(tensor, binary)
 

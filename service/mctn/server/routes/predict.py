@@ -7,7 +7,7 @@ from mctn import pipeline
 from mctn.predictor import Predictor
 from mctn.schema import Prediction, to_json
 from mctn.server.bodies.forms import Upload
-from mctn.server.bodies.glove import Vectors
+from mctn.server.bodies.glove import GloveInput
 from mctn.server.bodies.options import Options
 from mctn.server.bodies.submissions import ForHuggingFace, Texts, Turns, read_submission
 from mctn.server.http.exchange import Exchange, Reply
@@ -26,7 +26,7 @@ async def predict(service: Service, exchange: Exchange, body: bytes) -> Reply:
     asked = await service.parse(exchange, body, partial(read_submission, exchange, body, options))
     if isinstance(asked, Texts):
         predictions, model = await service.score_texts(exchange, asked.texts, options)
-    elif isinstance(asked, Vectors):
+    elif isinstance(asked, GloveInput):
         model = service.catalogue.choose(options.get("model"), "glove")
         predictions = await service.score(
             exchange, model, asked.sequences, "glove", options.include

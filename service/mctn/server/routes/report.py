@@ -60,9 +60,10 @@ def _read(
     # Importing the readers takes a while, so it happens on first use, and in a thread.
     from mctn.report import File, read_report
 
+    files = [File.uploaded(up.name or "upload", up.content, up.media_type) for up in uploads]
     try:
         draft = read_report(
-            [File(each.name or "upload", each.content, each.media_type) for each in uploads],
+            files,
             group_by=options.get("group_by"),
             customer=options.get("customer"),
             columns=options.columns(),

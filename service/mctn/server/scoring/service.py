@@ -1,4 +1,4 @@
-"""The way from a route to the models, within the limits and by the scheduler's leave."""
+"""The way from a route to the models, through the limits and the scheduler."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -72,6 +72,7 @@ class Service:
         self, exchange: Exchange, characters: int, read: Callable[[], T], scoring: float = 0.0
     ) -> Awaitable[T]:
         """Cut so many characters into segments, off the event loop."""
+        exchange.tokens += characters // _FILE_CHARACTERS_PER_TOKEN
         reading = characters * _READING_SECONDS_PER_CHARACTER
         return self.scheduler.prepare(exchange, reading, read, scoring)
 
@@ -102,7 +103,7 @@ class Service:
         return predictions, model
 
     def finish(self, exchange: Exchange, write: Callable[[], T]) -> Awaitable[T]:
-        """Write the answer to what was scored, off the event loop if that was much."""
+        """Write the answer to what was read and scored, off the event loop if that was much."""
         return self.scheduler.finish(exchange, exchange.tokens, write)
 
     def sample(self) -> None:
