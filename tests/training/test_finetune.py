@@ -31,3 +31,16 @@ def test_the_documented_steps_teach_a_shipped_model_new_jargon(start, tmp_path, 
     before, after = (mctn.load(model).predict(unseen) for model in (start, "bundles/mine"))
     assert after[0].score < 0 < after[1].score
     assert after[1].score - after[0].score > before[1].score - before[0].score + 0.5
+
+    # On other text it stays close to its start, and its other heads still work.
+    other = ["Your payment has been made", "My ticket is on the desk", "The line was dreadful"]
+    tuned = mctn.load("bundles/mine")
+    before, after = (
+        model.predict(other, include=tuned.details) for model in (mctn.load(start), tuned)
+    )
+    assert [p.score for p in after] == pytest.approx([p.score for p in before], abs=0.6)
+    assert after[2].reasons[0].text == "dreadful"
+    if start == "base":
+        assert [(target.text, target.label) for target in after[2].targets] == [
+            ("line", "negative")
+        ]
