@@ -80,3 +80,12 @@ def test_a_bare_number_is_a_time_only_where_one_is_expected(number):
 def test_a_week_is_named_by_its_monday_even_across_the_new_year():
     periods = [period_of(date(2027, 1, 3), period) for period in ("day", "week", "month")]
     assert periods == ["2027-01-03", "2026-12-28", "2027-01"]
+
+
+def test_a_column_may_mix_its_spellings():
+    spellings = ["2026-03-04T23:30-05:00", "2026/03/04", "04/03/2026", "March 4, 2026", "4 Mar 26"]
+    days = read_days([*spellings, "2026-03-05", "25/03/2026"], bare_numbers=True)
+    assert [day.isoformat() for day in days.values()] == [
+        *["2026-03-04"] * len(spellings),
+        *("2026-03-05", "2026-03-25"),
+    ]

@@ -183,3 +183,28 @@ def test_a_chats_day_is_its_first_messages_read_with_the_whole_column(fast):
     files = reviews("call_id,timestamp,speaker,text", rows)
     report = make_report(fast, files, group_by="timestamp:month")
     assert [(row["timestamp"], row["count"]) for row in report.groups] == [("2026-03", 2)]
+
+
+def test_columns_with_the_same_name_are_all_kept(fast):
+    report = make_report(fast, reviews("shop,shop,shop_2,review", [("a", "b", "c", HAPPY)]))
+    assert [report.rows[0][key] for key in report.fields] == ["a", "b", "c"]
+    rows = [(1, "a", second, speaker, HAPPY) for second, speaker in ["bA", "cB"]]
+    report = make_report(fast, reviews("call_id,team,team,speaker,text", rows), group_by="team")
+    assert (report.fields, report.groups[0]["team"]) == (["call_id", "team"], "a")
+
+
+def test_a_column_with_a_role_is_kept_too_if_it_is_constant(fast):
+    rows = [(n, "2026-03-04 10:00", "2026-03-04 10:09", "It leaks. I hate it.") for n in (1, 2)]
+    report = make_report(fast, reviews("call_id,start_time,end_time,transcript", rows))
+    assert report.fields == ["call_id", "start_time", "end_time"]
+
+
+def test_the_rows_of_a_table_get_its_folder_unless_they_have_their_own(fast):
+    contents = {
+        "all/north/2026-03-02.csv": f"shop,review\na,{ANGRY}",
+        "all/south/reviews.csv": f"Folder,review\ninbox,{HAPPY}",
+    }
+    files = [File.uploaded(name, text.encode(), None) for name, text in contents.items()]
+    report = make_report(fast, files, group_by="folder")
+    assert [group["folder"] for group in report.groups] == ["north", "inbox"]
+    assert "date" not in report.fields

@@ -108,5 +108,5 @@ def _row_layout(table: Table, request: Request) -> rows.RowLayout:
     if request.style in WHOLE_FILE_STYLES:
         return rows.SheetRows(request.include, request.style)
     if request.style == "jsonl":
-        return rows.JsonRows(table.header, request.include)
+        return rows.JsonRows(table.keys, request.include)
     return rows.ReadableRows(table.positions["text"])

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
 from typing import IO, Any, Protocol
 
 from mctn.bulk import terminal
@@ -58,8 +59,8 @@ class JsonRows:
 
     head = ""
 
-    def __init__(self, header: Sequence[str], include: Sequence[str]) -> None:
-        self._keys = _unused(header, [])
+    def __init__(self, keys: Sequence[str], include: Sequence[str]) -> None:
+        self._keys = keys
         ours = ("score", "label", "probabilities", "error", *detail_columns(include))
         self._our_keys = dict(zip(ours, _unused(ours, self._keys), strict=True))
 
@@ -114,10 +115,9 @@ class SheetRows:
             for row, line in zip(table.rows(), parts, strict=True):
                 yield [*map(as_number, row.cells), *json.loads(line)]
 
-        added = _unused(self._added, table.header)
+        added = _unused(self._added, table.keys)
         numbers = [added[0], *added[2 : len(VERDICT_COLUMNS)]]
-        header = [*_unused(table.header, []), *added]
-        write_sheet(Sheet(header, rows, numbers, table.schema), self._style, file)
+        write_sheet(Sheet([*table.keys, *added], rows, numbers, table.schema), self._style, file)
 
 
 def _added(include: Sequence[str]) -> list[str]:
@@ -127,12 +127,8 @@ def _added(include: Sequence[str]) -> list[str]:
 def _unused(names: Iterable[str], taken: Iterable[str]) -> list[str]:
     """Reviews often have a score of their own, which must not be overwritten."""
     used = {name.strip().lower() for name in taken}
-    unused: dict[str, None] = {}
+    unused = []
     for name in names:
-        base = form = f"mctn_{name}" if name in used else name
-        count = 1
-        while form in used or form in unused:
-            count += 1
-            form = f"{base}_{count}"
-        unused[form] = None
-    return list(unused)
+        forms = chain([name, f"mctn_{name}"], (f"mctn_{name}_{number}" for number in count(2)))
+        unused.append(next(form for form in forms if form not in used))
+    return unused

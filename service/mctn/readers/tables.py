@@ -33,6 +33,8 @@ class Table:
     def __init__(self, grid: Grid, given: Mapping[str, str], in_cell: bool = False) -> None:
         self._grid = grid
         self.format, self.header, self.schema = grid.format, grid.header, grid.schema
+        # The header as keys: a name that comes again is numbered, as in "agent_2".
+        self.keys = _distinct(grid.header)
         sample = list(islice(self._filled_rows(), SAMPLE_ROWS))
         columns = [_column(at, name, sample) for at, name in enumerate(grid.header)]
         arranged = Arrangement(columns, given, None if in_cell else _holds_call)
@@ -85,13 +87,13 @@ class Table:
         return (self._pending(name, rows) for name, rows in self._groups())
 
     def constant_columns(self) -> list[str]:
-        """The columns with no role that have one value within every call, apart from blanks."""
-        constant = set(range(len(self.header))) - set(self.positions.values())
+        """The keys, but the text's and the call's, with one value in each call, blanks apart."""
+        constant = set(range(len(self.keys))) - {self.positions["text"], self.positions.get("call")}
         for _, rows in () if self._call_a_row or not constant else self._groups():
             constant = {at for at in constant if len(_values(rows, at)) <= 1}
             if not constant:
                 break
-        return [self.header[at] for at in sorted(constant)]
+        return [self.keys[at] for at in sorted(constant)]
 
     def _filled_rows(self) -> Iterator[Row]:
         return (row for row in self.rows() if row.record is not None or not row.is_empty)
@@ -122,7 +124,7 @@ class Table:
 
     def _fields(self, rows: list[Row]) -> dict[str, Any]:
         """Exports often fill in a call's agent or rating on only one of its rows."""
-        columns = zip(self.header, zip(*(row.cells for row in rows), strict=True), strict=True)
+        columns = zip(self.keys, zip(*(row.cells for row in rows), strict=True), strict=True)
         return {
             name: next((cell for cell in cells if cell_text(cell).strip()), cells[0])
             for name, cells in columns
@@ -149,6 +151,19 @@ def only_call(calls: Iterator[PendingCall]) -> Call:
             "Send one at a time, or use `mctn predict --file` or POST /report.",
         )
     return call
+
+
+def _distinct(header: list[str]) -> list[str]:
+    taken, copies = set(header), Counter[str]()
+    keys = []
+    for name in header:
+        copies[name] += 1
+        key = name
+        while copies[name] > 1 and (key := f"{name}_{copies[name]}") in taken:
+            copies[name] += 1
+        taken.add(key)
+        keys.append(key)
+    return keys
 
 
 def _column(position: int, name: str, sample: list[Row]) -> Column:

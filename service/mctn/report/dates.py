@@ -16,8 +16,6 @@ _CLOCK = re.compile(r"\d\d?:\d\d\S* ?(?:[-+]\d{4} |[a-z]{2,4} )?")
 _PACKED = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)$")
 # Seconds or milliseconds since 1970.
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3})?(?:\.\d+)?$")
-# The places of the year, the month and the day.
-_ORDERS = ((0, 1, 2), (2, 0, 1), (2, 1, 0))
 _LONGEST_DATE = 60
 
 Parts = tuple[str, ...]
@@ -26,15 +24,17 @@ Parts = tuple[str, ...]
 def read_days(values: Iterable[str], bare_numbers: bool) -> dict[str, date]:
     """The day of each value that has one. `bare_numbers` may be dates too, and not ids.
 
-    03/04/2026 can be read in two ways, so the whole column is read in the order that makes the
-    most dates of it, and then in the one that keeps them closest together.
+    03/04/2026 can be read in two ways, so such values are read in the order that makes the
+    most dates of the column, and then in the one that keeps them closest together.
     """
     parts_of = {value: parts for value in values if (parts := _parts(value, bare_numbers))}
     distinct = set(parts_of.values())
     readings = [
-        {parts: day for parts in distinct if (day := _day(parts, order))} for order in _ORDERS
+        {parts: day for parts in distinct if (day := _day(parts, day_first))}
+        for day_first in (False, True)
     ]
-    days = min(readings, key=lambda days: (-len(days), span_of(days.values())))
+    likely, other = sorted(readings, key=lambda days: (-len(days), span_of(days.values())))
+    days = other | likely
     return {value: days[parts] for value, parts in parts_of.items() if parts in days}
 
 
@@ -60,10 +60,16 @@ def _parts(value: str, bare_numbers: bool) -> Parts | None:
     return None
 
 
-def _day(parts: Parts, order: tuple[int, int, int]) -> date | None:
-    year, month, day = (parts[at] for at in order)
-    # A year comes first only in full, so that 31-07-18 is not in 2031, nor 1.2.3 a date at all.
-    if len(year) != 4 and (len(year) != 2 or order[0] == 0):
+def _day(parts: Parts, day_first: bool) -> date | None:
+    first, second, third = parts
+    # A year comes first only in full, so that 31-07-18 is not in 2031.
+    if len(first) == 4 and first.isdigit():
+        year, month, day = parts
+    elif day_first:
+        year, month, day = third, second, first
+    else:
+        year, month, day = third, first, second
+    if len(year) not in (2, 4):
         return None
     try:
         number = _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month)

@@ -65,11 +65,18 @@ def items_in(file: File, reading: Reading) -> Iterator[Item]:
         with open_source(
             file.source, name=file.name, media_type=file.media_type, columns=reading.columns
         ) as content:
-            read = _how_read(content, file)
+            table, of_file = None, _fields_of(file)
+            if isinstance(content, Table):
+                table = TableRead(file.name, content.columns, content.header)
+                of_file = {k: v for k, v in of_file.items() if not column_for(k, content.keys)}
             for item in _items_of(content, file, reading):
-                item.table, read = read, None
+                item.table, table = table, None
                 if item.call is None and item.row is None:
-                    item.found, item.fields = found, _fields_of(file) | item.fields
+                    item.found = found
+                    item.fields |= of_file
+                elif found and "folder" in of_file:
+                    # The day in the name of a whole table is only that of its export.
+                    item.fields["folder"] = of_file["folder"]
                 yield item
     except InputError as error:
         yield Item(file.name, error, found=found)
@@ -88,12 +95,6 @@ def read_or_error(call: PendingCall | InputError) -> Call | InputError:
         return call if isinstance(call, InputError) else call.read()
     except InputError as error:
         return error
-
-
-def _how_read(content: Call | Table, file: File) -> TableRead | None:
-    if isinstance(content, Call):
-        return None
-    return TableRead(file.name, content.columns, content.header)
 
 
 def _fields_of(file: File) -> dict[str, str]:
@@ -116,7 +117,7 @@ def _items_of(content: Call | Table, file: File, reading: Reading) -> Iterator[I
     if content.holds == "texts" and reading.plain_rows:
         return _rows(content, file.name)
     constant = content.constant_columns()
-    asked = reading.group_by and column_for(reading.group_by, content.header)
+    asked = reading.group_by and column_for(reading.group_by, content.keys)
     if asked and asked not in constant:
         if _describes_turns(content, asked, file):
             return _rows(content, file.name)
@@ -135,9 +136,8 @@ def _describes_turns(table: Table, varying: str, file: File) -> bool:
 
 def _rows(table: Table, source: str) -> Iterator[Item]:
     for row in table.rows():
-        cells = zip(table.header, row.cells, strict=True) if row.record is None else row.record
-        fields = dict(cells)
-        fields.pop(table.columns["text"], None)
+        fields = dict(zip(table.keys, row.cells, strict=True) if row.record is None else row.record)
+        fields.pop(table.keys[table.positions["text"]], None)
         yield Item(source, table.text(row), fields, row=row.number)
 
 
@@ -145,7 +145,7 @@ def _calls(table: Table, source: str, columns: Iterable[str]) -> Iterator[Item]:
     start, call_id = table.columns.get("start", ""), table.columns.get("call")
     # Every row of a report has the call's id as "call" already.
     wanted = {*columns, None if call_id == "call" else call_id}
-    kept = [name for name in table.header if name in wanted]
+    kept = [name for name in table.keys if name in wanted]
     for call in table.calls():
         fields = {name: call.fields[name] for name in kept}
         # Its first turn's date is the call's. It stays as written, since only the whole column
