@@ -25,9 +25,11 @@ def as_details(include: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(include.replace(",", " ").split() if isinstance(include, str) else include)
 
 
-def as_name(speaker: str | int | None) -> str | None:
-    """A speaker's name. Recognisers often give them numbers, from 0."""
-    return None if speaker is None else str(speaker)
+def as_name(name: Any) -> str | None:
+    """A speaker's or a column's name. Recognisers and pandas often give them numbers, from 0."""
+    if isinstance(name, Iterable) and not isinstance(name, str):
+        raise InputError("invalid_request", "`customer` and `group_by` each take a single name.")
+    return None if name is None else str(name)
 
 
 def is_missing(value: Any) -> bool:
@@ -80,6 +82,8 @@ def as_files(source: Any) -> list["File"]:
     from mctn.readers import Frame
     from mctn.report import File, find_files
 
+    if hasattr(type(source), "to_frame"):
+        source = source.to_frame("text")
     sources = [source] if _is_one_source(source) else list(source)
     if sources and sources[0] is not source and all(isinstance(one, Mapping) for one in sources):
         header = list({key: None for row in sources for key in row})

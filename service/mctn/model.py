@@ -102,14 +102,20 @@ class Model(Predictor):
     ) -> "Report":
         """Rank many calls or rows, and compare the values of the column `group_by`.
 
-        `source` is a folder, anything that `predict_transcript` takes, or a list of those.
+        `source` is a folder, anything that `predict_transcript` takes, a list of those, or a
+        pandas Series of texts.
         """
-        from mctn.report import make_report
+        from mctn.report import read_report, report_include
 
-        files, details, name = as_files(source), as_details(include), as_name(customer)
-        return make_report(
-            self, files, group_by=group_by, customer=name, columns=columns, include=details
+        group_by = as_name(group_by)
+        draft = read_report(
+            as_files(source),
+            group_by=group_by,
+            customer=as_name(customer),
+            columns=columns,
+            include=report_include(self, as_details(include), group_by),
         )
+        return draft.finish(draft.score(self), self)
 
     def _score_alone(self, item: Encoded) -> Prediction:
         if isinstance(item, InputError):

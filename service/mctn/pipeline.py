@@ -1,15 +1,14 @@
 """The one path from what was read to its answer. HTTP, the command line and the library use it.
 
 A call that the readers gave goes through `segment`, `utterances`, the model, and `summarise`. A
-server can schedule each step apart; `score_call` and `score_calls` take them all.
+server can schedule each step apart; `score_call` takes them all.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from mctn.conversation.roles import check_customer
+from mctn.conversation.roles import find_named, unknown_speaker
 from mctn.conversation.sentences import Sentence, segments_of
 from mctn.conversation.state import read_state, stale_state, write_state
 from mctn.conversation.tally import Tally
@@ -95,8 +94,8 @@ def utterances(segmented: Segmented, model: Predictor) -> list[Utterance]:
     if segmented.tally.scored_by not in (None, model.version):
         raise stale_state("The state is from another model, or another version of it.")
     # In a live call, the customer may be yet to speak.
-    if customer and state is None:
-        check_customer(customer, segmented.tally.names)
+    if customer and state is None and not find_named(customer, segmented.tally.names):
+        raise unknown_speaker()
     return segmented.said
 
 
@@ -149,48 +148,6 @@ def score_call(call: "Call", model: Predictor, options: Options) -> TranscriptRe
     segmented = segment(call, options)
     predictions = score_texts(utterances(segmented, model), model, options.include)
     return summarise(segmented, predictions, model)
-
-
-def score_calls(
-    calls: Iterable["Call | InputError"], model: Predictor, options: Options
-) -> list[TranscriptResult | InputError]:
-    """The answer for each of many calls, or why it has none.
-
-    They share the model's batches, and not all of them need have the `customer`.
-    """
-    many = segment_calls(calls, options)
-    said = [utterance for one in many if isinstance(one, Segmented) for utterance in one.said]
-    return summarise_calls(many, score_texts(said, model, options.include), model)
-
-
-def segment_calls(
-    calls: Iterable["Call | InputError"], options: Options
-) -> list[Segmented | InputError]:
-    """Like `segment`, but a call that fails keeps its place, as its error."""
-    many: list[Segmented | InputError] = []
-    for call in calls:
-        try:
-            many.append(call if isinstance(call, InputError) else segment(call, options))
-        except InputError as error:
-            many.append(error)
-    return many
-
-
-def summarise_calls(
-    many: Iterable[Segmented | InputError], predictions: Iterable[Prediction], model: Predictor
-) -> list[TranscriptResult | InputError]:
-    """Like `summarise`, given a prediction for everything that was `said` in the calls."""
-    remaining = iter(predictions)
-    results: list[TranscriptResult | InputError] = []
-    for one in many:
-        if isinstance(one, InputError):
-            results.append(one)
-            continue
-        try:
-            results.append(summarise(one, list(islice(remaining, len(one.said))), model))
-        except InputError as error:
-            results.append(error)
-    return results
 
 
 def foreign_positions(predictions: Sequence[Prediction]) -> list[int]:

@@ -105,3 +105,19 @@ def test_rows_that_all_have_no_score_say_why(mctn_predict, write_csv):
     write_csv([["id", "review"], [1, "这个水壶太糟糕了"], [2, "这个水壶太好了"]])
     run = mctn_predict("--file", "in.csv", "--output", "report.html")
     assert (run.status, "English" in run.err, Path("report.html").exists()) == (1, True, False)
+
+
+def test_json_rows_say_what_scored_them(mctn_predict, fast):
+    row, *_ = mctn_predict("--file", "in.csv", "--by", "file", "--json").printed_rows()
+    assert (row["model"], row["model_version"]) == ("fast", fast.version)
+
+
+def test_a_customer_whom_no_call_has_is_refused(mctn_predict):
+    run = mctn_predict("--file", "in.csv", "--customer", "Tim", "--by", "file", "-o", "out.csv")
+    assert (run.status, "fits no speaker" in run.err) == (1, True)
+    assert [path.name for path in Path().iterdir()] == ["in.csv"]
+
+
+def test_rows_that_are_left_out_of_the_groups_are_counted(mctn_predict, write_csv):
+    write_csv([["shop", "review"], ["a", HAPPY], ["b", ""]])
+    assert "1 without a score" in mctn_predict("--file", "in.csv", "--group-by", "shop").err

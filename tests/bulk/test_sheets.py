@@ -104,9 +104,10 @@ def test_a_column_of_mixed_types_is_text_in_parquet(mctn_predict):
 
 def test_a_row_for_each_call_keeps_types_too(mctn_predict):
     turns = {"call_id": [7, 7], "speaker": ["Agent", "Customer"], "text": ["Hello.", "I hate it."]}
-    pq.write_table(pa.table(turns | {"day": [date(2026, 3, 4)] * 2}), "in.parquet")
+    own = {"day": date(2026, 3, 4), "at": datetime(2026, 3, 4, tzinfo=UTC), "paid": Decimal("1.50")}
+    pq.write_table(pa.table(turns | {name: [one] * 2 for name, one in own.items()}), "in.parquet")
     mctn_predict("--file", "in.parquet", "--by", "file", "--output", "out.parquet")
     (row,) = pq.read_table("out.parquet").to_pylist()
-    assert (row["call_id"], row["day"], row["rank"]) == (7, date(2026, 3, 4), 1)
+    assert (own | {"call_id": 7, "rank": 1}).items() <= row.items()
     mctn_predict("--file", "in.parquet", "--by", "segment", "--output", "out.parquet")
     assert pq.read_schema("out.parquet").field("start").type == pa.float64()

@@ -4,27 +4,8 @@ import json
 import jsonschema
 import pytest
 
-from mctn import InputError, pipeline
-from mctn.pipeline import Options
-from mctn.readers import read_call
+from mctn import pipeline
 from mctn.schema import ListAnswer, SingleAnswer, TranscriptResult, json_schemas, to_json
-
-
-def test_calls_that_share_batches_are_scored_as_if_alone(fast, turns):
-    calls = [turns("A: Is it good?"), [], turns("B: No.", "A: I love it."), turns("这个太糟糕了")]
-    unread = InputError("broken_file", "Line 3 is broken.")
-    results = pipeline.score_calls([*map(read_call, calls), unread], fast, Options())
-    codes = [getattr(result, "code", None) for result in results]
-    assert codes == [None, "empty_input", None, "not_english", "broken_file"]
-    for at in (0, 2):
-        alone = fast.predict_transcript(calls[at])
-        assert results[at].score == pytest.approx(alone.score, abs=1e-3)
-
-
-def test_among_many_calls_one_may_lack_the_customer(fast, turns):
-    calls = [read_call(turns(f"{name}: Hello.")) for name in ("Tom", "Ana")]
-    results = pipeline.score_calls(calls, fast, Options(customer="Tom"))
-    assert [result.speakers[0].role for result in results] == ["customer", None]
 
 
 def test_only_what_was_asked_for_is_in_the_answer(fast, turns):

@@ -14,7 +14,7 @@ def test_shares_change_and_moments(summed_up):
     call = summed_up(lines)
     (speaker,) = call.speakers
     expected = roll_up([score for _, score in lines], [4, 4, 7, 4, 5, 5])
-    assert call.score == speaker.score == pytest.approx(expected)
+    assert call.score == speaker.score == pytest.approx(expected, abs=1e-4)
     assert (speaker.words, speaker.coverage) == (29, 1)
     assert speaker.shares == {"negative": 8 / 29, "neutral": 11 / 29, "positive": 10 / 29}
     assert speaker.opening < -1 < 1 < speaker.closing

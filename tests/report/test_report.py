@@ -2,14 +2,20 @@ import json
 from pathlib import Path
 
 import msgspec
+import pandas as pd
 import pytest
 
 from mctn.errors import InputError
-from mctn.report import File, Report, find_files, make_report, read_report
+from mctn.report import File, Report, find_files, read_report
 from mctn.schema import Target, to_json
 
 ANGRY, HAPPY = "This is terrible and I am furious.", "Wonderful, I love it."
 BROKEN = File("broken.vtt", b"WEBVTT\n\n00:01.000 -> 00:02.000\nHi\n")
+
+
+def make_report(model, files, **options):
+    draft = read_report(files, **options)
+    return draft.finish(draft.score(model), model)
 
 
 def call(name, words, agent="Agent"):
@@ -202,9 +208,50 @@ def test_a_column_with_a_role_is_kept_too_if_it_is_constant(fast):
 def test_the_rows_of_a_table_get_its_folder_unless_they_have_their_own(fast):
     contents = {
         "all/north/2026-03-02.csv": f"shop,review\na,{ANGRY}",
-        "all/south/reviews.csv": f"Folder,review\ninbox,{HAPPY}",
+        "all/south/reviews.csv": "Folder,review\ninbox,I love it.",
     }
     files = [File.uploaded(name, text.encode(), None) for name, text in contents.items()]
     report = make_report(fast, files, group_by="folder")
     assert [group["folder"] for group in report.groups] == ["north", "inbox"]
     assert "date" not in report.fields
+
+
+def test_calls_that_share_batches_are_scored_as_if_alone(fast):
+    said = [["Is it good?"], [], ["No.", "I love it."], ["这个太糟糕了"], [ANGRY]]
+    calls = [[{"speaker": str(n), "text": text} for n, text in enumerate(one)] for one in said]
+    report = fast.report(calls)
+    assert [problem.code for problem in report.failed] == ["empty_input", "not_english"]
+    alone = {f"source {at + 1}": fast.predict_transcript(calls[at]).score for at in (0, 2, 4)}
+    assert {row["source"]: row["score"] for row in report.rows} == pytest.approx(alone, abs=1e-3)
+
+
+def test_among_many_calls_one_may_lack_the_customer(fast):
+    calls = [[{"speaker": "Tom", "text": ANGRY}], [{"speaker": "Ana", "text": HAPPY}]]
+    report = fast.report(calls, customer="Tom")
+    assert [row["ranked_by"] for row in report.rows] == ["customer", "lowest_speaker"]
+
+
+def test_a_known_agent_does_not_stand_in_for_the_customer(fast):
+    said = {"Agent": ANGRY, "Tom": "It came on Monday.", "Ana": HAPPY}
+    (row,) = fast.report([[{"speaker": name, "text": text} for name, text in said.items()]]).rows
+    assert (row["customer_speaker"], row["lowest_speaker"]) == ("Tom", "Agent")
+
+
+def test_files_may_spell_a_column_differently(fast):
+    files = [*reviews("Shop,review", [("a", ANGRY)]), *reviews("shop,review", [("b", HAPPY)])]
+    report = make_report(fast, files)
+    assert (report.fields, [row["Shop"] for row in report.rows]) == (["Shop"], ["a", "b"])
+    both = reviews("shop,SHOP,review", [("c", "d", HAPPY)])
+    assert make_report(fast, files + both).fields == ["Shop", "shop", "SHOP"]
+
+
+def test_a_series_is_a_table_of_texts(fast):
+    report = fast.report(pd.Series([HAPPY, None, ANGRY], name="verbatim"))
+    assert [(row["row"], row["rank"]) for row in report.rows] == [(3, 1), (1, 2), (2, None)]
+
+
+def test_a_column_to_group_by_may_have_a_number_for_a_name_but_is_no_list(fast):
+    table = pd.DataFrame({0: ["a", "b"], "text": [ANGRY, HAPPY]})
+    assert [group["0"] for group in fast.report(table, group_by=0).groups] == ["a", "b"]
+    with pytest.raises(InputError, match="single name"):
+        fast.report(table, group_by=[0, "text"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 from mctn.bulk.calls import CallLayout
 from mctn.bulk.inputs import Input
@@ -10,14 +10,12 @@ from mctn.bulk.request import Request
 from mctn.bulk.rows import RowLayout
 from mctn.bulk.tally import Tally
 from mctn.errors import InputError
-from mctn.pipeline import Options, score_calls, score_texts
+from mctn.pipeline import Options
 from mctn.predictor import Predictor
 from mctn.readers import PendingCall, Row, Table, kind_of
 from mctn.report import Draft, report_include
-from mctn.report.entries import is_stray
 from mctn.report.files import reason_to_skip
-from mctn.report.groups import TOPIC
-from mctn.report.items import Item, Reading, items_in, read_or_error, unreadable
+from mctn.report.items import Item, Reading, items_in, unreadable
 from mctn.schema import Prediction
 
 # Enough texts to fill the graph's batches with like lengths, and few enough to stay in cache.
@@ -50,15 +48,11 @@ class RowBatch:
 
     def run(self, model: Predictor) -> Outcome:
         """Score the rows."""
-        texts = [content if isinstance(content, str) else "" for content in self.contents]
-        predictions = score_texts(texts, model, self.request.include)
-        others = {at: one for at, one in enumerate(self.contents) if not isinstance(one, str)}
-        calls = score_calls(map(read_or_error, others.values()), model, Options())
-        for at, call in zip(others, calls, strict=True):
-            if isinstance(call, InputError):
-                predictions[at] = Prediction(None, None, None, call)
-            else:
-                predictions[at] = Prediction(call.score, call.label, call.probabilities)
+        draft = Draft(Options(self.request.include))
+        for row, content in zip(self.rows, self.contents, strict=True):
+            draft.add(Item("", content, row=row.number))
+        model.check_include(self.request.include)
+        predictions = cast(list[Prediction], list(draft.results(draft.score(model), model)))
         tally = Tally()
         tally.count_rows(predictions)
         return Outcome(self.layout.part(self.rows, predictions), tally, self.position)
@@ -77,16 +71,16 @@ class ItemBatch:
         """Score the items."""
         request = self.request
         include = request.include
-        if request.style == "html" or request.group_by == TOPIC:
+        if request.has_topics:
             include = report_include(model, include, request.group_by)
         model.check_include(include)
         draft = Draft(Options(include, request.customer))
         for item in self._items():
             draft.add(item)
-        tally, parts = Tally(), []
+        tally, parts = Tally(has_customer=draft.has_customer()), []
         for item, result in zip(draft.items, draft.results(draft.score(model), model), strict=True):
             tally.count(item, result)
-            if request.style == "html" or not is_stray(item, result):
+            if request.style == "html" or not item.is_stray(result):
                 parts.append(self.layout.part(item, result))
         return Outcome("".join(parts), tally, self.position)
 

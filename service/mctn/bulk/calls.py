@@ -49,29 +49,17 @@ class CallLayout(Protocol):
 
 
 @dataclass
-class Answers:
-    """What `POST /predict` answers, one call on each line."""
-
-    named: bool
-    head: str = ""
-
-    def part(self, item: Item, result: Result) -> str:
-        """The call's line."""
-        failed = isinstance(result, InputError)
-        answer = {"error": _as_dict(result)["error"]} if failed else _as_dict(result)
-        return json.dumps((_names(item) if self.named else {}) | answer) + "\n"
-
-
-@dataclass
 class JsonCalls:
-    """JSON Lines, by "segment" or "speaker"."""
+    """JSON Lines by "segment" or "speaker", or with no `by`, what `POST /predict` answers."""
 
-    by: str
+    by: str | None
+    named: bool = True
     head: str = ""
 
     def part(self, item: Item, result: Result) -> str:
         """The call's lines."""
-        return "".join(json.dumps(row) + "\n" for row in _rows(item, result, self.by))
+        names = _names(item) if self.named else {}
+        return "".join(json.dumps(names | row) + "\n" for row in _rows(result, self.by))
 
 
 class FlatCalls:
@@ -86,7 +74,7 @@ class FlatCalls:
 
     def part(self, item: Item, result: Result) -> str:
         """The call's lines."""
-        rows = [flat_cells(row, self._columns) for row in _rows(item, result, self._by)]
+        rows = [flat_cells(_names(item) | row, self._columns) for row in _rows(result, self._by)]
         if self._style in SEPARATORS:
             return csv_text(map(csv_cells, rows), self._style)
         return "".join(json.dumps(row) + "\n" for row in rows)
@@ -159,16 +147,13 @@ def _speaker_line(speaker: Speaker) -> str:
     )
 
 
-def _rows(item: Item, result: Result, by: str) -> list[dict[str, Any]]:
-    """A row for each segment or speaker, or a single one that says why there are none."""
-    answer = _as_dict(result)
-    return [_names(item) | row for row in answer.get(f"{by}s", [answer])]
+def _rows(result: Result, by: str | None) -> list[dict[str, Any]]:
+    """The whole answer, a row for each segment or speaker, or one that says why there are none."""
+    if not isinstance(result, InputError):
+        return result.as_dict()[f"{by}s"] if by else [result.as_dict()]
+    unscored = Prediction(None, None, None, result).as_dict()
+    return [unscored if by else {"error": unscored["error"]}]
 
 
 def _names(item: Item) -> dict[str, Any]:
     return {"source": item.source, "call": item.call}
-
-
-def _as_dict(result: Result) -> dict[str, Any]:
-    shape = Prediction(None, None, None, result) if isinstance(result, InputError) else result
-    return shape.as_dict()

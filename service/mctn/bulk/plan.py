@@ -73,7 +73,7 @@ def _plan_items(work: batches.Work, request: Request, bundle: Bundle, many: bool
     elif style == "readable":
         layout = calls.ReadableCalls(by or ("speaker" if many else None))
     elif style == "json" and not by:
-        layout = calls.Answers(named=many)
+        layout = calls.JsonCalls(None, named=many)
     elif style in ("json", "jsonl"):
         layout = calls.JsonCalls(by or "segment")
     else:

@@ -13,7 +13,6 @@ from mctn.bulk.request import Request
 from mctn.bulk.sheets import Sheet, write_sheet
 from mctn.report.assembly import assemble, field_keys, full_row, group_table, ranking
 from mctn.report.entries import Entry, Result, entry_of
-from mctn.report.groups import TOPIC
 from mctn.report.items import Item
 
 _CALL_COLUMNS = (
@@ -35,8 +34,7 @@ class Ranked:
 
     def part(self, item: Item, result: Result) -> str:
         """The entry's line."""
-        with_detail = self.request.style == "html" or self.request.group_by == TOPIC
-        return msgspec.json.encode(entry_of(item, result, with_detail)).decode() + "\n"
+        return msgspec.json.encode(entry_of(item, result, self.request.has_topics)).decode() + "\n"
 
     def convert(self, parts: IO[bytes], file: IO[bytes]) -> None:
         """Write the output."""
@@ -69,18 +67,20 @@ def _write_calls(calls: Sequence[Entry], style: str, file: IO[bytes]) -> None:
     """A file has the calls in the order of the input, and the terminal has them ranked."""
     ranks = ranking(calls)
     keys = field_keys(calls)
+    fields = dict.fromkeys(keys.values())
 
     def flat_rows() -> Iterator[list[Any]]:
         for at, call in enumerate(calls):
             ours = flat_cells(call.row | {"rank": ranks.get(at)}, _CALL_COLUMNS)
-            yield [*ours, *map(call.typed_fields().get, keys)]
+            theirs = {keys[name]: cell for name, cell in call.typed_fields().items()}
+            yield [*ours, *map(theirs.get, fields)]
 
     if style == "readable":
         file.write(terminal.table([_readable_row(calls[at]) for at in ranks]).encode())
     elif style in ("json", "jsonl"):
         _write_json_lines((full_row(c, ranks.get(at), keys) for at, c in enumerate(calls)), file)
     else:
-        write_sheet(Sheet([*_CALL_COLUMNS, *keys.values()], flat_rows, NUMBER_COLUMNS), style, file)
+        write_sheet(Sheet([*_CALL_COLUMNS, *fields], flat_rows, NUMBER_COLUMNS), style, file)
 
 
 def _readable_row(call: Entry) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from mctn.errors import InputError
+from mctn.report.groups import TOPIC
 
 STYLES = {
     ".csv": "csv",
@@ -46,3 +47,8 @@ class Request:
     def is_ranked(self) -> bool:
         """Whether the output needs every call or row before any of it can be written."""
         return self.style == "html" or self.by == "file" or self.group_by is not None
+
+    @property
+    def has_topics(self) -> bool:
+        """Whether the output needs each sentence and its targets."""
+        return self.style == "html" or self.group_by == TOPIC

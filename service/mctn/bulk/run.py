@@ -26,6 +26,7 @@ from mctn.bulk.request import Request
 from mctn.bulk.tally import Tally, describe_columns
 from mctn.bulk.workers import ModelChoice, run_batches
 from mctn.bundle import Bundle
+from mctn.conversation.roles import unknown_speaker
 from mctn.errors import InputError
 from mctn.model import default_model
 
@@ -84,6 +85,8 @@ class _Run:
             plan = make_plan(self.inputs, self.request, self.bundle, files)
             self.output = output = self._open_output(plan)
             self._score_batches(plan, output)
+            if self.request.customer and self.tally.calls and not self.tally.has_customer:
+                raise unknown_speaker()
             # A table's own rows are written even if none has a score.
             worthwhile = plan.columns or self.tally.calls or self.tally.rows
             if worthwhile:
@@ -141,10 +144,16 @@ class _Run:
                 f"{tally.calls:,} calls, so the lowest speaker stands in. "
                 "--customer takes the customer's name as the transcripts have it."
             )
-        if self.path or not (self.alone and (completed or tally.failed)):
-            _note(
-                tally.summary() + (f" Wrote {request.output}." if self.path and completed else "")
-            )
+        if self.path and completed:
+            _note(f"{tally.summary()} Wrote {request.output}.")
+        elif self.path or not self._is_told(completed):
+            _note(tally.summary())
+
+    def _is_told(self, completed: bool) -> bool:
+        """Whether what was printed for a lone input already shows all that became of it."""
+        if self.request.group_by and self.tally.unscored:
+            return False
+        return self.alone and (completed or bool(self.tally.failed))
 
 
 def _note(message: str) -> None:

@@ -159,6 +159,7 @@ def _arrow_schema(sheet: Sheet) -> Any:
         frozenset([int, float]): pa.float64(),
         frozenset([date]): pa.date32(),
         frozenset([datetime]): pa.timestamp("us"),
+        frozenset([_Instant]): pa.timestamp("us", "UTC"),
         frozenset([time]): pa.time64("us"),
         frozenset([timedelta]): pa.duration("us"),
     }
@@ -171,11 +172,17 @@ class _LongInteger:
     """Stands for the integers that a column of floats would round."""
 
 
+class _Instant:
+    """Stands for the dates and times that have a zone."""
+
+
 def _kind_of(value: Any) -> type:
     """A value's type, or text if a column of that type could change it."""
     if isinstance(value, int) and abs(value) > 2**53:
         return _LongInteger if abs(value) < 2**63 else str
-    return str if getattr(value, "tzinfo", None) else type(value)
+    if getattr(value, "tzinfo", None):
+        return _Instant if isinstance(value, datetime) else str
+    return type(value)
 
 
 def _encodable(value: Any) -> str | None:

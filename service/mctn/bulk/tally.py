@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mctn.report.entries import Result, is_stray, problem_with
+from mctn.errors import InputError
+from mctn.report.entries import Result
 from mctn.report.items import Item
 from mctn.schema import Prediction, TranscriptResult
 
@@ -18,6 +19,8 @@ class Tally:
     # Why the first row that has no score has none.
     cause: str = ""
     without_customer: int = 0
+    # Whether any call has the speaker that --customer names.
+    has_customer: bool = False
     failed: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     # Each way in which columns were read, and the first table that was read so.
@@ -27,13 +30,13 @@ class Tally:
         """Count a call, a plain row, or a file that was left out."""
         if item.table:
             self.tables.setdefault(describe_columns(item.table.columns), item.source)
-        if problem := problem_with(item, result):
-            notes = self.skipped if is_stray(item, result) else self.failed
-            notes.append(f"{item.place}: {problem}")
+        if isinstance(result, InputError):
+            notes = self.skipped if item.is_stray(result) else self.failed
+            notes.append(f"{item.place}: {result}")
         elif isinstance(result, TranscriptResult):
             self.calls += 1
             self.without_customer += all(one.role != "customer" for one in result.speakers)
-        elif isinstance(result, Prediction):
+        else:
             self.count_rows([result])
 
     def count_rows(self, predictions: Sequence[Prediction]) -> None:
@@ -52,6 +55,7 @@ class Tally:
         self.unscored += other.unscored
         self.cause = self.cause or other.cause
         self.without_customer += other.without_customer
+        self.has_customer |= other.has_customer
         self.failed += other.failed
         self.skipped += other.skipped
         self.tables |= tables

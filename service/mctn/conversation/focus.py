@@ -19,7 +19,11 @@ class Focus(NamedTuple):
 def focus(call: TranscriptResult) -> Focus:
     """The customer of a call, or the least happy one if it has several, and how they fared."""
     customers = [speaker for speaker in call.speakers if speaker.role == "customer"]
-    speaker = min(customers or call.speakers, key=lambda one: (one.score is None, one.score))
+    # Where no customer is known, one who may be comes before one who is known to be an agent.
+    others = [one for one in call.speakers if one.role is None and one.score is not None]
+    speaker = min(
+        customers or others or call.speakers, key=lambda one: (one.score is None, one.score)
+    )
     last_score = speaker.score if speaker.closing is None else speaker.closing
     ending = None if last_score is None else verdict(last_score)
     return Focus(speaker, bool(customers), ending, _quote(speaker))

@@ -52,7 +52,7 @@ class Name(NamedTuple):
 def assign_roles(speakers: Sequence[Name], customer: str | None) -> list[Role | None]:
     """The role of each speaker. `customer` names one of them, and overrules the file."""
     roles = [_role_in(speaker.stated_role) or _role_in(speaker.name) for speaker in speakers]
-    if chosen := _named(customer, speakers):
+    if chosen := find_named(customer, speakers):
         roles = [
             "customer" if at in chosen else "agent" if role == "agent" else None
             for at, role in enumerate(roles)
@@ -74,17 +74,16 @@ def _facing(other: Role | None, speaker: Name) -> Role | None:
     return "agent" if other else None
 
 
-def check_customer(customer: str, speakers: Sequence[Name]) -> None:
-    """Raises InputError unless `customer` names one of the speakers."""
-    if not _named(customer, speakers):
-        raise InputError(
-            "unknown_speaker",
-            "The name given for the customer fits no speaker, or several. "
-            "Leave it out to see the speakers' names.",
-        )
+def unknown_speaker() -> InputError:
+    """The refusal of a customer's name that `find_named` does not find."""
+    return InputError(
+        "unknown_speaker",
+        "The name given for the customer fits no speaker, or several. "
+        "Leave it out to see the speakers' names.",
+    )
 
 
-def _named(customer: str | None, speakers: Sequence[Name]) -> set[int]:
+def find_named(customer: str | None, speakers: Sequence[Name]) -> set[int]:
     """Who has that name or stated role, or else the only one whose name holds it."""
     wanted = _words(customer)
     if not wanted:

@@ -1,7 +1,8 @@
 """Put entries together: ranked, grouped, and as a whole report."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from mctn.errors import InputError
@@ -35,23 +36,26 @@ def assemble(entries: Sequence[Entry], group_by: str | None, model: str, version
     ranked = [entries[at] for at in ranks]
     keys = field_keys(ranked)
     results = Results([entry.score for entry in ranked], [entry.label for entry in ranked])
-    columns = {
-        key: [value_of(entry.fields.get(name)) for entry in ranked]
-        for name, key in islice(keys.items(), _MOST_COLUMNS_COMPARED)
-    }
-    ours = {name: [value_of(entry.row.get(name)) for entry in ranked] for name in _ALWAYS_COMPARED}
+    rows = [full_row(entries[at], rank, keys) for at, rank in ranks.items()]
+    fields = list(dict.fromkeys(keys.values()))
+
+    def columns(names: Sequence[str]) -> dict[str, list[str | None]]:
+        return {name: [value_of(row.get(name)) for row in rows] for name in names}
+
+    theirs = columns(fields[:_MOST_COLUMNS_COMPARED])
+    ours = columns([name for name in _ALWAYS_COMPARED if name not in theirs])
     topics = topics_of(ranked)
     tables = [entry.table for entry in entries if entry.table]
     report = Report(
         unit="call" if any(entry.kind == "call" for entry in ranked) else "row",
         summary=results.summary(),
-        rows=[full_row(entries[at], rank, keys) for at, rank in ranks.items()],
-        fields=list(keys.values()),
+        rows=rows,
+        fields=fields,
         details=[entry.detail for entry in ranked],
         group_by=group_by,
         groups=topic_rows(topics) if group_by == TOPIC else [],
-        groupings=results.groupings(columns | ours),
-        trend=results.trend(columns),
+        groupings=results.groupings(theirs | ours),
+        trend=results.trend(theirs),
         topics=topics[:_MOST_TOPICS] or None,
         columns=tables[0].columns if tables else None,
         tables=tables,
@@ -133,13 +137,21 @@ def ranking(entries: Sequence[Entry]) -> dict[int, int | None]:
 
 
 def field_keys(entries: Sequence[Entry]) -> dict[str, str]:
-    """The key that each of the user's columns has in a row, where our own names come first."""
-    names = dict.fromkeys(chain.from_iterable(entry.fields for entry in entries))
+    """The key that each of the user's columns has in a row, where our own names come first.
+
+    One file's "Agent" and another's "agent" share a key, but not if any file has both.
+    """
+    headers = dict.fromkeys(tuple(entry.fields) for entry in entries)
+    names = dict.fromkeys(chain.from_iterable(headers))
+    counts = chain.from_iterable(Counter(map(str.lower, header)).items() for header in headers)
+    kept_apart = {name for name, count in counts if count > 1}
     ours = {*_ALWAYS_OURS, *chain.from_iterable(entry.row for entry in entries)}
-    keys = {}
+    keys, first_spelling = {}, dict[str, str]()
     for name in names:
-        key = name
-        while key.lower() in ours or (key != name and key in names):
+        key = spelt = first_spelling.setdefault(name.lower(), name)
+        if name.lower() in kept_apart:
+            key = spelt = name
+        while key.lower() in ours or (key != spelt and key in names):
             key = INPUT_PREFIX + key
         keys[name] = key
     return keys

@@ -1,21 +1,21 @@
 """A report in steps: read the files, have a model score what is said, and put it together."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from mctn import pipeline
-from mctn.conversation.roles import check_customer
+from mctn.conversation.roles import find_named, unknown_speaker
 from mctn.errors import InputError
 from mctn.pipeline import AnyModel, Options, Segmented
 from mctn.predictor import Predictor
-from mctn.readers import Call
+from mctn.readers import PendingCall
 from mctn.report.assembly import assemble, check_group_by
-from mctn.report.entries import Result, entry_of, is_stray
-from mctn.report.files import File
+from mctn.report.entries import Result, entry_of
+from mctn.report.files import OTHER_FILE, File
 from mctn.report.groups import TOPIC
-from mctn.report.items import Item, Reading, items_in, read_or_error
+from mctn.report.items import Item, Reading, items_in
 from mctn.report.shapes import Report
-from mctn.schema import Prediction, Utterance
+from mctn.schema import Prediction, TranscriptResult, Utterance
 
 # Enough to fill the model's batches, without holding the encodings of a whole folder.
 _SCORED_AT_ONCE = 4096
@@ -32,42 +32,50 @@ class Draft:
         self.utterances: list[Utterance] = []
         self._options = options
         self._group_by = group_by
-        self._calls: list[Segmented | InputError | None] = []
+        # What each item turned out to be.
+        self._read: list[Segmented | str | InputError] = []
 
     def add(self, item: Item) -> None:
         """Read an item. One that cannot be read keeps its place, and has an error as its result."""
+        content = item.content
+        read = self._segment(content, item) if isinstance(content, PendingCall) else content
         self.items.append(item)
-        if isinstance(item.content, str):
-            self._calls.append(None)
-            self.utterances.append(Utterance(item.content))
-            return
-        call = read_or_error(item.content)
-        if isinstance(call, Call) and call.date:
-            item.fields.setdefault((call.columns or {}).get("start", "date"), call.date)
-        self._calls += pipeline.segment_calls([call], self._options)
-        if isinstance(self._calls[-1], Segmented):
-            self.utterances += self._calls[-1].said
+        self._read.append(read)
+        if isinstance(read, str):
+            self.utterances.append(Utterance(read))
+        elif isinstance(read, Segmented):
+            self.utterances += read.said
+
+    def _segment(self, pending: PendingCall, item: Item) -> Segmented | InputError:
+        try:
+            call = pending.read()
+            if call.date:
+                item.fields.setdefault((call.columns or {}).get("start", "date"), call.date)
+            return pipeline.segment(call, self._options)
+        except InputError as error:
+            return error
+
+    @property
+    def _calls(self) -> list[Segmented]:
+        return [read for read in self._read if isinstance(read, Segmented)]
+
+    def has_customer(self) -> bool:
+        """Whether any call has the speaker who was named as the customer."""
+        return any(find_named(self._options.customer, call.tally.names) for call in self._calls)
 
     def check_customer(self) -> None:
-        """Raises InputError if a customer was named, and no call has such a speaker."""
-        customer, refusal = self._options.customer, None
-        for call in self._calls:
-            if customer and isinstance(call, Segmented):
-                try:
-                    return check_customer(customer, call.tally.names)
-                except InputError as error:
-                    refusal = error
-        if refusal:
-            raise refusal
+        """Raises InputError if a customer was named, and there are calls but none has them."""
+        if self._options.customer and self._calls and not self.has_customer():
+            raise unknown_speaker()
 
     def choose_model(self, default: AnyModel, multilingual: AnyModel | None) -> AnyModel:
         """The model for a request that names none. One ranking needs one model's scores."""
         if multilingual is None or default.multilingual:
             return default
-        calls = (call for call in self._calls if isinstance(call, Segmented))
-        if any(pipeline.choose_model(one, default, multilingual) is multilingual for one in calls):
+        chosen = (pipeline.choose_model(call, default, multilingual) for call in self._calls)
+        if multilingual in chosen:
             return multilingual
-        texts = [item.content for item in self.items if isinstance(item.content, str)]
+        texts = [read for read in self._read if isinstance(read, str)]
         sample = texts[:: 1 + len(texts) // _SAMPLED_ROWS]
         foreign = sum(not default.is_english(text) for text in sample)
         return multilingual if foreign > _STRAY_SHARE * len(sample) else default
@@ -81,13 +89,12 @@ class Draft:
     def results(self, predictions: Iterable[Prediction], model: Predictor) -> Iterator[Result]:
         """The result of each item, given a prediction for each utterance."""
         remaining = iter(predictions)
-        for item, call in zip(self.items, self._calls, strict=True):
-            if call is None:
+        for item, read in zip(self.items, self._read, strict=True):
+            if isinstance(read, str):
                 yield next(remaining)
-            elif item.row is not None and isinstance(call, InputError):
-                yield Prediction(None, None, None, call)
-            else:
-                yield from pipeline.summarise_calls([call], remaining, model)
+                continue
+            result = read if isinstance(read, InputError) else _summarise(read, remaining, model)
+            yield _as_prediction(result) if item.row is not None else _unless_notes(item, result)
 
     def finish(self, predictions: Iterable[Prediction], model: Predictor) -> Report:
         """The report. Raises the first InputError if no call or row could be read."""
@@ -98,9 +105,33 @@ class Draft:
         return assemble(entries, self._group_by, model.name, model.version)
 
 
+def _summarise(
+    call: Segmented, predictions: Iterator[Prediction], model: Predictor
+) -> TranscriptResult | InputError:
+    try:
+        return pipeline.summarise(call, list(islice(predictions, len(call.said))), model)
+    except InputError as error:
+        return error
+
+
+def _as_prediction(result: TranscriptResult | InputError) -> Prediction:
+    """A plain row's result, where its cell holds a whole call or cannot be read."""
+    if isinstance(result, InputError):
+        return Prediction(None, None, None, result)
+    return Prediction(result.score, result.label, result.probabilities)
+
+
+def _unless_notes(item: Item, result: TranscriptResult | InputError) -> Result:
+    """Markdown in a folder is more often someone's notes than a call."""
+    if isinstance(result, InputError) or not (item.found and item.source.lower().endswith(".md")):
+        return result
+    has_speakers = any(speaker.speaker for speaker in result.speakers)
+    return result if has_speakers else InputError(OTHER_FILE, "Markdown with no speakers.")
+
+
 def _first_failure(items: Iterable[Item], results: Iterable[Result]) -> InputError:
     for item, result in zip(items, results, strict=True):
-        if isinstance(result, InputError) and not is_stray(item, result):
+        if isinstance(result, InputError) and not item.is_stray(result):
             return result
     return InputError("empty_input", "There are no calls or rows to report on.")
 
@@ -136,20 +167,3 @@ def read_report(
     if group_by and draft.utterances:
         check_group_by(group_by, (name for item in draft.items for name in item.fields))
     return draft
-
-
-def make_report(
-    model: Predictor,
-    files: Iterable[File],
-    *,
-    group_by: str | None = None,
-    customer: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    include: Sequence[str] = (),
-) -> Report:
-    """Read, score and rank the calls or rows in some files."""
-    details = report_include(model, include, group_by)
-    draft = read_report(
-        files, group_by=group_by, customer=customer, columns=columns, include=details
-    )
-    return draft.finish(draft.score(model), model)

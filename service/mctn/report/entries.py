@@ -11,16 +11,12 @@ import msgspec
 
 from mctn.conversation.focus import focus
 from mctn.errors import InputError
-from mctn.readers import ExactNumber, cell_text, kind_of
-from mctn.report.files import OTHER_FILE, OWN_OUTPUT
+from mctn.readers import ExactNumber, cell_text
 from mctn.report.items import Item
 from mctn.report.shapes import BriefSegment, BriefSpeaker, Detail, Problem, TableRead
 from mctn.schema import Prediction, Segment, Speaker, TranscriptResult
 
 Result = TranscriptResult | Prediction | InputError
-
-# The endings of files that are as likely to hold settings or lists as a call.
-_DATA_KINDS = ("json", "jsonl", "table", "excel", "parquet")
 
 
 class Entry(msgspec.Struct, omit_defaults=True, gc=False):
@@ -60,34 +56,12 @@ def entry_of(item: Item, result: Result, with_detail: bool = True) -> Entry:
             entry.detail = Detail([], [_brief_segment(result)], None)
         return entry
     entry.row["call"] = item.call and _whole(item.call)
-    if error := problem_with(item, result):
-        entry.kind = "skipped" if is_stray(item, result) else "failed"
-        entry.row |= Prediction(None, None, None, error).as_dict()
-    elif isinstance(result, TranscriptResult):
+    if isinstance(result, InputError):
+        entry.kind = "skipped" if item.is_stray(result) else "failed"
+        entry.row |= Prediction(None, None, None, result).as_dict()
+    else:
         _describe_call(entry, result, with_detail)
     return entry
-
-
-def is_stray(item: Item, result: Result) -> bool:
-    """Folders also hold settings, lists and notes. A .vtt or .docx, though, should be a call."""
-    if not item.found:
-        return False
-    if isinstance(result, TranscriptResult):
-        return item.source.lower().endswith(".md") and not any(s.speaker for s in result.speakers)
-    if not isinstance(result, InputError):
-        return False
-    if result.code in ("not_a_transcript", "no_text_column"):
-        return kind_of(item.source) in _DATA_KINDS
-    return result.code in (OWN_OUTPUT, OTHER_FILE)
-
-
-def problem_with(item: Item, result: Result) -> InputError | None:
-    """Why a file or a call is left out, if it is."""
-    if isinstance(result, InputError):
-        return result
-    if is_stray(item, result):
-        return InputError(OTHER_FILE, "Markdown with no speakers.")
-    return None
 
 
 def _describe_row(entry: Entry, item: Item, result: Prediction) -> None:
@@ -121,6 +95,8 @@ def _describe_call(entry: Entry, call: TranscriptResult, with_detail: bool) -> N
         "ranked_by": "customer" if is_customer else "lowest_speaker",
         "customer_speaker": customer.speaker,
         "agent_speaker": next(agents, None),
+        "model": call.model,
+        "model_version": call.model_version,
     }
     if with_detail:
         places = {speaker.speaker: at for at, speaker in enumerate(call.speakers)}
@@ -174,7 +150,7 @@ def as_number(cell: Any) -> Any:
 
 def _scalar(cell: Any) -> Any:
     """A cell of any table as JSON's text, number, boolean or null."""
-    cell = as_number(cell)
+    cell = as_number(ExactNumber(cell) if isinstance(cell, Decimal) else cell)
     if isinstance(cell, str):
         return _whole(cell)
     if isinstance(cell, float):

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from mctn.errors import InputError
 from mctn.readers import find_column
 from mctn.report.dates import PERIODS, period_of, read_days, span_of
-from mctn.report.figures import Scores
+from mctn.report.figures import figures_of
 from mctn.report.shapes import Figures, Group, Grouping
 
 TOPIC = "topic"
@@ -107,11 +107,8 @@ class Results:
         scores = [score for score in self.scores if score is not None]
         return math.fsum(scores) / max(1, len(scores))
 
-    def _figures(self, rows: Iterable[int]) -> dict[str, Any]:
-        scores = Scores()
-        for at in rows:
-            scores.add(self.scores[at] or 0.0, self.labels[at])
-        return scores.figures()
+    def _figures(self, rows: Sequence[int]) -> dict[str, Any]:
+        return figures_of([self.scores[at] or 0.0 for at in rows], [self.labels[at] for at in rows])
 
 
 def _compare(group: Group, overall: float) -> Literal["worse", "better"] | None:

@@ -7,14 +7,23 @@ from pathlib import PurePath
 from typing import Any
 
 from mctn.errors import InputError
-from mctn.readers import Call, PendingCall, Table, calls_in, open_source
+from mctn.readers import Call, PendingCall, Table, calls_in, kind_of, open_source
 from mctn.report.dates import read_days
-from mctn.report.files import File, is_our_header, own_output, reason_to_skip
+from mctn.report.files import (
+    OTHER_FILE,
+    OWN_OUTPUT,
+    File,
+    is_our_header,
+    own_output,
+    reason_to_skip,
+)
 from mctn.report.groups import column_for
 from mctn.report.shapes import TableRead
 
 # Recorders put the day in a file's name, as in 2026-03-04_call.vtt or GMT20260304-0930.vtt.
 _DAY_IN_NAME = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?!\d)")
+# Files of these kinds are as likely to hold settings or lists as a call.
+_DATA_KINDS = ("json", "jsonl", "table", "excel", "parquet")
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,14 @@ class Item:
             return self.content.size
         return len(self.content) if isinstance(self.content, str) else 0
 
+    def is_stray(self, result: object) -> bool:
+        """Whether its result is an error to pass over. A .vtt or .docx should be a call."""
+        if not (self.found and isinstance(result, InputError)):
+            return False
+        if result.code in ("not_a_transcript", "no_text_column"):
+            return kind_of(self.source) in _DATA_KINDS
+        return result.code in (OWN_OUTPUT, OTHER_FILE)
+
 
 def items_in(file: File, reading: Reading) -> Iterator[Item]:
     """A file's calls or rows. A file that cannot be read ends with an item that says why."""
@@ -87,14 +104,6 @@ def items_in(file: File, reading: Reading) -> Iterator[Item]:
 def unreadable(file: File, error: OSError) -> Item:
     """The item for a file that the system would not give."""
     return Item(file.name, InputError("unreadable_file", f"{error.strerror}."))
-
-
-def read_or_error(call: PendingCall | InputError) -> Call | InputError:
-    """A call, or why it cannot be read."""
-    try:
-        return call if isinstance(call, InputError) else call.read()
-    except InputError as error:
-        return error
 
 
 def _fields_of(file: File) -> dict[str, str]:

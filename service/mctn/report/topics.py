@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from mctn.conversation.sentences import sentence_spans
 from mctn.conversation.topics import Topics
 from mctn.report.entries import Entry
-from mctn.report.figures import Scores
+from mctn.report.figures import figures_of
 from mctn.report.shapes import Figures, ReportTopic
 from mctn.schema import LABELS, Target
 
@@ -67,13 +67,11 @@ def _mentions_in(entry: Entry, row: int) -> Iterator[_Mention]:
 
 def _topic(name: str, mentions: list[_Mention]) -> ReportTopic:
     mentions.sort(key=lambda one: (LABELS.index(one.target.label), one.target.score))
-    scores = Scores()
-    for mention in mentions:
-        scores.add(mention.target.score, mention.target.label)
+    labels = [one.target.label for one in mentions]
     return ReportTopic(
-        **scores.figures(),
+        **figures_of([one.target.score for one in mentions], labels),
         topic=name,
-        complaint=mentions[0].quote() if scores.labels["negative"] else None,
-        praise=mentions[-1].quote() if scores.labels["positive"] else None,
+        complaint=mentions[0].quote() if "negative" in labels else None,
+        praise=mentions[-1].quote() if "positive" in labels else None,
         mentions=[(one.row, one.segment, one.target.score) for one in mentions],
     )
