@@ -166,3 +166,14 @@ def test_losing_any_line_of_captions_loses_no_other_speech(line):
     with suppress(InputError):
         turns = read("\n".join(lines)).turns
         assert not spoken - Counter(word for turn in turns for word in turn.text.split())
+
+
+def test_a_cue_that_is_written_twice_counts_once():
+    call = read("WEBVTT\n" + "\n00:01.000 --> 00:02.000\n<c.colorFEFEFE>Hi.</c>\n" * 2)
+    assert ([turn.text for turn in call.turns], call.skipped) == (["Hi."], {"repeats": 1})
+
+
+@pytest.mark.parametrize(("label", "name"), [("- [Ann]", "Ann"), ("(speaker 0)", "speaker 0")])
+def test_a_speaker_in_brackets(label, name):
+    source = srt(f"{label} Hi.", "[Music] Oh.", "[Music] Yes.", f"{label} It is.")
+    assert said(source) == [(name, text) for text in ("Hi.", "Oh.", "Yes.", "It is.")]

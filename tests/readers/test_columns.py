@@ -31,6 +31,9 @@ def opened(source, **columns):
         ("text,comment", REPLIES),
         ("response,question", ("How was your visit today?", "What did you make of it?")),
         ("Review Description,comments", (12, 3)),
+        ("review_description,review_title", ("Never going back", "Worth the trip")),
+        ("review,clean_review", (ANGRY.lower(), PLEASED.lower())),
+        ("Q3,Q2_4_TEXT", ("", "")),
         ("What could we do better?,How likely are you to come again?", (2, 9)),
     ],
 )
@@ -44,6 +47,10 @@ def test_the_text_is_chosen_by_its_name_and_its_contents(header, other):
     [
         ("owner_reply_text,Opinion", REPLIES),
         ("response,review_description", REPLIES),
+        ("shop_message,title", REPLIES),
+        ("comment,review_content", REPLIES),
+        ("review_title,description", ("Never going back", "Worth the trip")),
+        ("text,details", ("negative", "negative")),
         ("feedback,details", ("Negative", "Positive")),
         ("Any comments?,What went wrong?", REPLIES),
     ],
@@ -85,6 +92,7 @@ def test_a_column_with_no_name_is_named_by_its_place_and_loses_no_row():
     [
         ('Q1,Q2,Q3\nAge?,Town?,Comments\n"{""ImportId"":""QID1""}",,', 2),
         ("StartDate,ResponseId,Q3\nStart Date,Response ID,What was so terrible?", 1),
+        ("Q1,Q2,Q3\nAge?,Town?,What was so terrible?", 1),
         ("V1,V2,Q3\nResponseID,ResponseSet,What was so terrible?", 1),
         ("Respondent ID,Collector ID,Why was that?\n,,Response", 1),
     ],
@@ -103,6 +111,11 @@ def test_a_surveys_extra_header_rows_are_not_answers(top, skipped):
         ("name,stars,text", ["Kettle,1", "Toaster,2", "Kettle,3"], "texts"),
         ("ticket_id,channel,text", ["1,email", "2,chat", "3,email"], "texts"),
         ("user_type,review", ["new", "old", "new"], "texts"),
+        ("session_id,feedback", ["1", "2", "3"], "texts"),
+        ("role,feedback", ["Cook", "Driver", "Cook"], "texts"),
+        ("role,What did you think?", ["Student", "Teacher", "Student"], "texts"),
+        ("ticket_id,name,text", ["1,Kettle", "1,Kettle", "2,Iron"], "texts"),
+        ("role,comment", ["Agent", "Customer", "Agent"], "turns"),
         ("name,text", ["Ann", "Bob", "Ann"], "turns"),
         ("ticket_id,author,body", ["1,Ann", "1,Bob", "2,Cy"], "turns"),
         ("call_id,text", ["1", "1", "2"], "turns"),
@@ -125,6 +138,8 @@ def test_reviews_are_told_from_calls(header, cells, holds):
         ("speaker,date,text", ["A,2027-03-01", "A,2027-03-09"], None),
         ("speaker,message", ["A", "A"], None),
         ("sender,text", ["A", "A"], None),
+        ("sender,time,text", ["A,0:01", "A,0:02"], 2),
+        ("speaker,date,text", ["A,01-Mar-27 9:00 AM", "A,02-Mar-27 9:00 AM"], 86400),
     ],
 )
 def test_messages_are_never_joined(header, cells, second_start):
@@ -198,3 +213,18 @@ def test_keys_that_nearly_no_row_uses_are_refused_and_not_padded_out():
     lines = "\n".join(json.dumps({"text": "a", f"k{n}": 1}) for n in range(3000))
     with pytest.raises(ValueError, match="very many columns"):
         read(lines)
+
+
+def test_short_reviews_are_not_outweighed_by_long_replies():
+    assert opened(table("content,replyContent", ("bad", "good"), REPLIES)).columns == {
+        "text": "content"
+    }
+
+
+def test_a_prompt_alone_is_no_speech():
+    assert said({"messages": [{"role": "system", "content": "Be wonderful."}]}) == []
+
+
+def test_a_message_in_plain_and_formatted_parts():
+    text = ["It is ", {"type": "bold", "text": "bad."}]
+    assert said({"messages": [{"from": "Ann", "text": text}]}) == [("Ann", "It is bad.")]

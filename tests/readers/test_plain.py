@@ -380,3 +380,101 @@ def test_speech_with_no_speaker_below_a_cover_is_kept_to_its_end():
         [speech, "Sorry."],
         {"headers": 2},
     )
+
+
+@pytest.mark.parametrize("people", [("The Chairman", "Mr. Vane"), ("CHAIR QUILL", "IDRIS VANE")])
+def test_a_hearing_has_a_full_stop_after_each_name(people):
+    members = "".join(f"MEMBER {n}, Ohio\n" for n in range(9))
+    cover = f"[Senate Hearing 1-2]\nCOMMITTEE ON SHIPS\n{members}It met at noon.\n"
+    call = list(zip(people * 2, ["Why?", "Fuel.", "I see.", "Thanks."], strict=True))
+    turns = "".join(f"    {name}. {text}\n" for name, text in call)
+    assert said(f"{cover}STATEMENT OF HON. NORA QUILL\n{turns}[Whereupon, it ended.]") == call
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "NO REFUND. They refused.\nNO REFUND. Again.\nMr. Vane. He was rude.",
+        "Title: Broke in a week\nThe lid came off.",
+        "Nora Quill\nChief Engineer\nShe was rude.",
+    ],
+)
+def test_a_complaint_that_looks_like_a_transcript_keeps_its_words(text):
+    assert [(turn.speaker, turn.text) for turn in read(text).turns] == [(None, text)]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Participants: Ann, Bob\nAnn - Chief Executive\nBob - Analyst\n",
+        "Host: Ann Lee\nGuest: Bob Ray\nEpisode: 12\n",
+        "Interview with Bob\nConducted by Ann\nHe had a miserable childhood.\n",
+        "the awful launch - April 16\n",
+    ],
+)
+def test_more_that_stands_above_a_call(top):
+    call = [("Ann", "Why?"), ("Bob", "It leaks."), ("Ann", "Oh."), ("Bob", "Yes.")]
+    assert said(top + "\n".join(map(": ".join, call))) == call
+
+
+def test_an_interviewers_greeting_is_not_a_name_on_a_cover():
+    assert said("Interviewer: Thanks For Coming\nParticipant: Oh.")[0][1] == "Thanks For Coming"
+
+
+@pytest.mark.parametrize(
+    ("message", "left"),
+    [
+        ('A réagi à "it is awful" avec 👍', []),
+        ('Removed a 👍 from "it is awful"', []),
+        ('Antwort auf "it is awful"\n\nWhy?', ["Why?"]),
+        ('Replying to "it is awful" I like "this"', ['I like "this"']),
+        ("Fine\n\tCy Day:👍", ["Fine"]),
+        ("Reacted to it with anger", ["Reacted to it with anger"]),
+    ],
+)
+def test_zooms_other_quotes(message, left):
+    assert [turn.text for turn in read(f"00:01:00\tAnn:\t{message}").turns] == left
+
+
+@pytest.mark.parametrize(
+    "attachment",
+    [
+        "<Médias omis>",
+        "IMG-20270309-WA0012.jpg (archivo adjunto)",
+        "awful.pdf • \u200e3 pages \u200edocument omitted",
+        "location: https://maps.example.com/?q=1,2",
+    ],
+)
+def test_whatsapps_attachments_are_notices(attachment):
+    call = read(f"3/9/27, 21:05 - Ann: {attachment}")
+    assert (call.turns, call.skipped) == ([], {"notices": 1})
+
+
+def test_dated_notes_are_no_chat_because_one_has_a_colon():
+    notes = ["it broke", "Note: it is bad", "it is worse"]
+    log = "".join(f"2027-01-04 10:0{n} - {note}\n" for n, note in enumerate(notes))
+    assert said(log) == [(None, note) for note in notes]
+
+
+@pytest.mark.parametrize("wrap", ["{}", 'sender,body\nAnn,"{}"'])
+def test_the_email_that_a_reply_quotes_is_not_scored(wrap):
+    call = read(wrap.format("Thanks.\n\nOn Monday, Bob wrote:\n> It is awful.\n> Fix it.\n"))
+    assert ([s.text for s in call.segments], call.skipped) == (["Thanks."], {"quotes": 1})
+
+
+@pytest.mark.parametrize(("second", "segments"), [("09:14", 1), ("17:40", 2)])
+def test_turns_that_start_far_apart_are_not_joined(second, segments):
+    log = f"[09:12] Customer: you billed me twice and\n[{second}] Customer: thank you"
+    assert len(said(log)) == segments
+
+
+def test_a_job_title_below_a_name_is_no_speaker_and_small_print_is_no_speech():
+    call = [("Idris Vane", "We did well."), ("Al Ng", "Why?"), ("Idris Vane", "Fuel.")]
+    turns = "".join(f"{name}\nCEO & Director\n{text}\n" for name, text in call)
+    assert said(f"{turns}© 2027 Tern.\nWe may be wrong.") == call
+
+
+def test_a_sentence_runs_on_past_a_time_that_meet_gives_for_many_turns():
+    minute = "Ann: We went through the whole of the order together.\nBob: Yes.\n" * 9
+    call = f"00:00:00\n{minute}Ann: It is not\n00:01:30\nAnn: good."
+    assert said(call)[-1] == ("Ann", "It is not good.")

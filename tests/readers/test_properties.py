@@ -75,6 +75,15 @@ LAYOUTS = {
         "Tern (NYSE:TRNF)\nPrepared Remarks:\n",
         "Duration: 9 minutes\nCall participants:\nAl Ng -- Analyst\nMore TRNF analysis\n",
     ),
+    "podcast": Layout("{name} (00:{clock}) {text}\n", "---\ntitle: We hate it.\n---\n"),
+    "copied zoom chat": Layout("From {name} to Everyone:  10:{n:02} AM\n{text}\n"),
+    "spanish zoom chat": Layout("10:{clock} De {name} para Todos:\n\t{text}\n"),
+    "dotted times": Layout("13/09/27 09.{n:02} - {name}: {text}\n"),
+    "named month": Layout("Jan 5, 2015, 1:{n:02} PM - {name}: {text}\n"),
+    "older iphone": Layout(
+        "3/6/18, 1:{clock} PM: {name}: {text}\n", "3/6/18, 1:00:00 PM: Al left\n"
+    ),
+    "telegram": Layout("{name}, [13.09.2027 21:{n:02}]\n{text}\n\n"),
     "name alone": Layout("{name}\n{text}\n"),
     "brackets": Layout("[{name}] {text}\n"),
     "dash": Layout("{name} - {text}\n"),

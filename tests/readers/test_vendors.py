@@ -252,6 +252,9 @@ def test_a_look_alike_with_other_units_is_read_as_a_table(document):
     "document",
     [
         {"text": "It leaks", "words": [{"text": "It", "start": 1, "end": 2}]},
+        {"results": [{"alternatives": [{"transcript": "It leaks"}], "final": True}]},
+        {"success": False, "text": "Rate limit exceeded"},
+        {"statusCode": 500, "text": "Internal Server Error"},
         {"error": {"message": "Incorrect API key."}},
         {"errors": [{"message": "Not found."}]},
         {"status": 401, "messages": ["The token has expired."]},
@@ -283,3 +286,26 @@ def test_unknown_shapes_and_error_bodies_are_refused(document):
 )
 def test_a_transcript_is_told_from_a_request_by_its_structure(body, is_transcript):
     assert is_transcript_json(body.encode()) == is_transcript
+
+
+@pytest.mark.parametrize("wrap", [lambda result: [result, None], lambda result: {"data": result}])
+def test_a_lone_result_is_found_inside_a_wrapper(wrap):
+    assert said(json.dumps(wrap(assemblyai(True)))) == said(assemblyai(True))
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"segments": [{"text": "Hi.", "start": 1, "end": 2, "speaker_id": "A"}], "text": "Hi."}
+        | {"usage": {"total_tokens": 4}},
+        {"speakers": [{"text": "Hi.", "timestamp": [1, 2], "speaker": "A"}], "text": "Hi."},
+        [
+            {"RecognitionStatus": "Success", "Offset": 10**7, "Duration": 10**7}
+            | {"DisplayText": "Hi.", "SpeakerId": "A"}
+        ]
+        * 2,
+    ],
+)
+def test_rarer_shapes_keep_their_speakers_and_units(document):
+    last = read(json.dumps(document)).segments[-1]
+    assert (last.text, last.speaker, last.start, last.end) == ("Hi.", "A", 1, 2)

@@ -8,7 +8,8 @@ _SOUNDS = (
     r"music|applau|laugh|chuckl|giggl|sigh|cough|sneez|sniff|sniffl|gasp|groan|grunt|sob|cries|"
     r"crying|cheer|clap|inaudible|unintelligible|indistinct|indiscernible|unclear|crosstalk|"
     r"cross[ -]talk|silence|pause|noise|static|beep|ring|throat|breath|exhale|inhale|whisper|"
-    r"mumbl|overlap|unk|snort|scoff|operator instruction|technical difficult(?:y|ies)"
+    r"mumbl|overlap|unk|snort|scoff|operator instruction|technical difficult(?:y|ies)|"
+    r"multiple speaker|soundbite of(?: \w{1,20})?"
 )
 # Speakers write their own asides in round brackets, so these make a note only in square ones.
 _NOISES = (
@@ -22,7 +23,7 @@ _NOTE_WORDS = (
     r"voice|background|sic|phonetic|ph|sp|name|pii|on|hold|dial|tone|door|open|clos|phone|record|"
     r"tape|break|end|begin|start|stop|resum|of|in|cut|off|out|nod|smil|play|filler|affirmative|"
     r"image|photo|attachment|sticker|link|operator|customer|agent|company|number|address|email|"
-    r"signoff|call|transfer|multiple|non|english|\d+"
+    r"signoff|call|transfer|multiple|non|english|side [ab]|\d+"
 )
 _ENDING = r"(?:s|es|e|ed|ing|ter|se|ping|bing|ming|ion)?"
 _SOUND = rf"(?:[\w-]{{1,20}} ){{0,2}}(?:{_SOUNDS}){_ENDING}(?: [\w:-]{{1,20}}){{0,2}}"
@@ -32,10 +33,12 @@ _BRACKETED_NOTE = re.compile(
     re.IGNORECASE,
 )
 _ANNOTATION = re.compile(
-    rf"(?:\[[^\[\]]{{1,60}}\]|\( ?{_SOUND} ?\)|<{_SOUND}>|\*{_SOUND}\*|[♪♫][^♪♫]{{0,200}}[♪♫]|[♪♫]"
-    r"|#\d\d:\d\d:\d\d-\d#|\(\d{1,2}:\d\d(?::\d\d)?\))",
+    rf"(?:\[[^\[\]]{{1,60}}\]|\( ?{_SOUND}[. ]?\)|<{_SOUND}>|\*{_SOUND}\*|[♪♫][^♪♫]{{0,200}}[♪♫]"
+    r"|[♪♫]|#\d\d:\d\d:\d\d-\d#|\(\d{1,2}:\d\d(?::\d\d)?\))",
     re.IGNORECASE,
 )
+# What an email repeats of the one that it answers.
+QUOTED_MAIL = re.compile(r"(?m)^(?:> ?)*On .{5,200}\swrote:(?:\s{1,9}^>.*)+")
 _MARKS = re.compile(r"[\[(<*♪♫#]")
 # A note is replaced by this, so that the punctuation around it can be mended afterwards.
 _GAP = "\0"

@@ -8,6 +8,7 @@ from typing import Literal
 from mctn.readers.columns import (
     DATE_COLUMNS,
     NAME_COLUMNS,
+    ORIGIN_COLUMNS,
     TICKET_COLUMNS,
     WHOLE_CALL_COLUMNS,
     Column,
@@ -18,13 +19,14 @@ from mctn.readers.names import is_role
 Holds = Literal["texts", "turns", "calls"]
 
 _REVIEW = re.compile("review|comment|feedback|tweet|complaint|verbatim")
-_RATING = re.compile("rating|stars|price|product|csat|nps")
+_RATING = re.compile("rating|stars|price|product|brand|asin|sku|csat|nps")
 _MESSAGE = re.compile("message|body|content")
 _DATE_WITH_TIME = re.compile(r"\d:\d\d|^\d{10}")
 # A place in a recording, such as 4.5 or 0:01:05.
 _OFFSET = re.compile(r"\d{0,7}(?:[.,]\d+)?s?|[\[(]?\d+:[\d:.,]+[\])]?")
 _VOICES = ("speaker", "participant", "spk")
-_PARTIES = (*_VOICES, "role")
+_WRITERS = ("sender", "author", "user", "from")
+_MOST_PEOPLE = 20
 _CELLS_TRIED = 20
 
 
@@ -40,18 +42,15 @@ class Arrangement:
         self._columns, self._given = columns, given
         self.chosen = chosen = choose_columns(columns, given)
         text = chosen["text"]
-        # A review's author or sender is no speaker, unless the table or the user says so.
-        about_something = bool(_REVIEW.search(text.key)) or text.is_question
-        reviews = about_something and not ("speaker" in given or self._speaker_is_named(_PARTIES))
-        in_cells = is_call is not None and not reviews and _mostly(is_call, text.values)
+        reviews = self._has_reviews()
+        may_nest = not reviews and text.key != "words"
+        in_cells = is_call is not None and may_nest and _mostly(is_call, text.values)
         self._is_rated = any(_RATING.search(column.key) for column in columns)
         self.has_turns = not reviews and self._looks_like_turns()
         if self.has_turns:
             self._settle_roles_of_turns()
         else:
-            self._drop_roles_of_turns(
-                keep_ticket=in_cells, keep_name=not (reviews or self._is_rated)
-            )
+            self._drop_roles_of_turns(in_cells, reviews or self._is_rated)
         self.has_messages = "end" not in chosen and self._has_messages()
         self.call_a_row = in_cells or (is_call is not None and self._is_named_as_whole_call())
         grouped = self.has_turns or self.call_a_row or "call" in chosen
@@ -71,6 +70,15 @@ class Arrangement:
     def _speaker_is_named(self, beginnings: tuple[str, ...]) -> bool:
         return "speaker" in self.chosen and self.chosen["speaker"].key.startswith(beginnings)
 
+    def _has_reviews(self) -> bool:
+        """A review's author or sender is no speaker, unless the table or the user says so."""
+        text = self.chosen["text"]
+        if "speaker" in self._given or text.is_question:
+            return "speaker" not in self._given
+        # In a staff survey, a role is a job.
+        parties = self._speaker_is_named(("role",)) and _has_role(self.chosen["speaker"].values)
+        return bool(_REVIEW.search(text.key)) and not (parties or self._speaker_is_named(_VOICES))
+
     def _looks_like_turns(self) -> bool:
         chosen = self.chosen
         if "speaker" in chosen and not self._guessed("speaker", NAME_COLUMNS):
@@ -82,7 +90,7 @@ class Arrangement:
         if "speaker" not in chosen or self._is_rated:
             return False
         if "call" in chosen:
-            return not _all_differ(chosen["call"].values, 2)
+            return _varies(chosen["speaker"], chosen["call"])
         return _converse(chosen["speaker"].values)
 
     def _settle_roles_of_turns(self) -> None:
@@ -97,12 +105,12 @@ class Arrangement:
             if not (timed and _varies(chosen["start"], chosen.get("call"))):
                 del chosen["start"]
 
-    def _drop_roles_of_turns(self, keep_ticket: bool, keep_name: bool) -> None:
+    def _drop_roles_of_turns(self, in_cells: bool, reviews: bool) -> None:
         """A review's date is no start, its product is no speaker, and its ticket is no call."""
         coincidences = {
             "start": DATE_COLUMNS,
-            "speaker": ("channel",) if keep_name else ("name", "channel"),
-            "call": () if keep_ticket else TICKET_COLUMNS,
+            "speaker": ("name", "channel") if reviews else ("channel",),
+            "call": () if in_cells else TICKET_COLUMNS + (ORIGIN_COLUMNS if reviews else ()),
         }
         for role, names in coincidences.items():
             if self._guessed(role, names):
@@ -113,7 +121,7 @@ class Arrangement:
         text = self.chosen["text"]
         spoken = "speaker" not in self.chosen or self._speaker_is_named(_VOICES)
         written = bool(_MESSAGE.search(text.key)) or "start" not in self.chosen
-        return "message" in text.key or (written and not spoken)
+        return "message" in text.key or self._speaker_is_named(_WRITERS) or (written and not spoken)
 
     def _is_named_as_whole_call(self) -> bool:
         """A column named "transcript" has whole calls, unless the rows are plainly parts of one."""
@@ -128,10 +136,14 @@ class Arrangement:
 def _converse(names: list[str]) -> bool:
     """Whether these are a few people who take turns, and not reviewers or products."""
     people = set(names)
-    if any(map(is_role, people)) or len(people) == len(names) == 2:
+    if _has_role(names) or len(people) == len(names) == 2:
         return True
     turns = sum(1 for _ in groupby(names))
-    return turns > len(people) and len(people) <= max(4, len(names) / 3)
+    return turns > len(people) and len(people) <= min(max(4, len(names) / 3), _MOST_PEOPLE)
+
+
+def _has_role(names: list[str]) -> bool:
+    return any(map(is_role, set(names)))
 
 
 def _varies(column: Column, within: Column | None) -> bool:

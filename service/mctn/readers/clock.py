@@ -9,7 +9,9 @@ from itertools import pairwise
 from mctn.readers.call import Call
 
 CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2}){0,2}(?:[.,]\d{1,9})?(?:\s?[AaPp](?:[Mm]\b|\.\s?[Mm]\.))?"
-DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+MONTH = f"(?:{'|'.join(_MONTHS)})"
+DATE = rf"(?:\d{{1,4}}(?:[-/.]\d\d?[-/.]|[- ]{MONTH}[- ])|{MONTH} \d\d?, )\d{{1,4}}"
 HOUR = 3600
 DAY = 24 * HOUR
 # A transcript whose first time is later than this gives times of day.
@@ -30,6 +32,8 @@ def seconds(clock: str, of_day: bool = False) -> float:
     A fourth field counts video frames, and is left out.
     """
     digits, *half = _HALF_OF_DAY.split(clock)
+    if ":" not in digits:  # Some countries write 21.05.
+        digits = digits.replace(".", ":")
     fields = [float(field) for field in digits.replace(",", ".").split(":")[:3]]
     if half:
         fields[0] = fields[0] % 12 + 12 * (half[0] in "Pp")
@@ -87,6 +91,7 @@ def count_from_first(call: Call) -> None:
 
 
 def _midnight(date: str, order: tuple[int, int, int]) -> float:
-    fields = re.split("[-/.]", date)
-    year, month, day = (int(fields[at]) for at in order)
-    return datetime(year + 2000 * (year < 100), month, day, tzinfo=UTC).timestamp()
+    fields = re.findall(r"\w+", date)
+    year, month, day = (fields[at] for at in order)
+    number = _MONTHS.index(month) + 1 if month in _MONTHS else int(month)
+    return datetime(int(year) + 2000 * (int(year) < 100), number, int(day), tzinfo=UTC).timestamp()

@@ -30,7 +30,7 @@ TURN_LISTS = (
 )
 # These name a party to a conversation.
 SPEAKER_COLUMNS = (
-    *_joined("speaker", "- _name _display_name _label _role _type _purpose _tag _id"),
+    *_joined("speaker", "- _name _display_name _label _role _type _purpose _tag _id _idx _index"),
     *("role", "participant_role"),
     *_joined("participant", "- _name _display_name _label _type _purpose _id"),
     *_joined("sender", "- _name _display_name _role _type _id"),
@@ -47,6 +47,8 @@ NAME_COLUMNS = (
 )
 # These group rows only where the rows are turns. Elsewhere each is a review's own number.
 TICKET_COLUMNS = ("contact_id", "interaction_id", "ticket_id", "case_id", "thread_id")
+# In a table of reviews, these say where each one came from.
+ORIGIN_COLUMNS = ("session_id", "session", "file_id", "filename", "file", "source_file")
 # When a message was sent. In a table of reviews these are not read.
 DATE_COLUMNS = ("sent_at", "created_at", "datetime", "date_time", "date")
 
@@ -57,10 +59,10 @@ USUAL_NAMES = {
     "role": ("role", *_joined("speaker participant sender author user", "_role _type _purpose")),
     "start": (
         *_joined("start begin", _UNITS),
-        *("timestamp", "timestamp_ms", "time", "timecode", "offset", "onset"),
+        *("timestamp", "timestamp_ms", "time", "timecode", "offset", "onset", "time_begin"),
         *("time_in_call_secs", "seconds_from_start", *DATE_COLUMNS),
     ),
-    "end": _joined("end stop", _UNITS),
+    "end": (*_joined("end stop", _UNITS), "time_end"),
     "call": (
         *_joined(_CALLS, "_id _sid _uuid _guid _key _ref _reference _number _no"),
         *("conv_id", "chat_id", "dialog_id", "session_id", *TICKET_COLUMNS),
@@ -84,11 +86,18 @@ _TEXT_NAMES = [
     re.compile(r"(?!context$).*(?:text|transcript|comments?|reviews?|feedback|message)"),
     re.compile(_any_of([*WHOLE_CALL_COLUMNS, *TURN_LISTS])),
     re.compile(r"words|line|said|.*(?:complaint|verbatim|utterance|body|content|narrative).*"),
-    re.compile(r"(?:review|comment|feedback|message)(?!er|date|time|id).*|ticketdescription"),
+    re.compile(r"value|(?:review|comment|feedback|message|ticket)(?:description|details?)"),
+    re.compile(r"(?:review|comment|feedback|message)(?!er|date|time|id).*"),
 ]
-_REPLY = re.compile("respon|reply|replies|answer|resolution|owner|seller")
+# What a business wrote back, or noted for itself.
+_REPLY = re.compile(
+    "respon(?!dent)|reply|replies|answer|resolution|"
+    "^(?:owner|seller|shop|store|merchant|manage[rm]|developer|agent|staff|admin|internal)[a-z]*"
+    "(?:text|comment|message|note)"
+)
 # Columns of several words that are still not what someone said about something.
-_LABEL = re.compile("title|name|subject|product|address|location|category|question|prompt|url")
+_LABEL = re.compile("(?:name|product|address|location|category|url)s?$|question|prompt")
+_TITLE = re.compile("title|subject|headline")
 _QUESTION = re.compile(r"Q\d+\w*$|.*\?|(?:\S+\s+){3}\S")
 _NOT_WORDS = re.compile(r"[\W\d_]*|true|false|yes|no|n/?a|\S*(?:\d\S*\d|://|@)\S*", re.IGNORECASE)
 _PHRASE = re.compile(r"[^\W\d],? [a-z]{2}|\b[A-Z]{2,20} [A-Z]{2,20} [A-Z]")
@@ -137,6 +146,11 @@ class Column:
     def has_words(self) -> bool:
         """Whether it has any words, and not only numbers, dates, codes, links or yes and no."""
         return not all(_NOT_WORDS.fullmatch(value[:60]) for value in self.values)
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether its values are single words that come again, such as "positive"."""
+        return len(set(self.values)) < len(self.values) and all(map(str.isalpha, self.values))
 
     @cached_property
     def has_phrases(self) -> bool:
@@ -220,7 +234,8 @@ def _named(columns: list[Column], role: str, name: str) -> Column:
 
 
 def _find_text(free: list[Column], columns: list[Column]) -> Column:
-    named = _named_as_text([column for column in free if column.has_words or not column.values])
+    # An empty column may still be the text, but not a survey's question that nobody answered.
+    named = _named_as_text([c for c in free if c.has_words or not (c.values or c.is_question)])
     named = named or [column for column in free if column.is_question and column.is_prose]
     named = named or [column for column in free if column.key == "text"]
     others = [column for column in free if column.has_phrases and column not in named]
@@ -245,9 +260,14 @@ def _named_as_text(columns: list[Column]) -> list[Column]:
 
 def _rivals(other: Column, named: Column) -> bool:
     """Whether another column could be the text as well as the one that is named so."""
-    if named.key == "text" and named.has_words:
+    if named.key == "text" and named.has_words and not named.has_labels:
         return False
     if other.is_question:
         return other.is_prose
-    doubtful = _REPLY.search(named.key) or (other.is_prose and not named.is_prose)
-    return bool(doubtful) and not _LABEL.search(other.key)
+    if _LABEL.search(other.key) or _REPLY.search(other.key):
+        return False
+    if _REPLY.search(named.key) or _TITLE.search(named.key):
+        return True
+    # Beside a review, a "comment" may be the reply to it.
+    is_review = "review" in other.key and "review" not in named.key
+    return other.is_prose and not _TITLE.search(other.key) and (is_review or not named.is_prose)

@@ -10,11 +10,7 @@ from mctn.errors import InputError
 from mctn.readers import office
 from mctn.readers.call import Call
 from mctn.readers.captions import TIMING, read_captions
-from mctn.readers.columns import (
-    HEADER_KEYS,
-    header_keys,
-    is_header,
-)
+from mctn.readers.columns import HEADER_KEYS, header_keys, is_header
 from mctn.readers.decoding import open_text
 from mctn.readers.grids.delimited import DelimitedText
 from mctn.readers.grids.grid import Grid

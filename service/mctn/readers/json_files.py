@@ -19,8 +19,12 @@ from mctn.readers.speech import tidy
 from mctn.readers.vendors import read_vendor
 
 _OPINION_KEYS = ("text", "review", "comment", "feedback")
-_ERROR_KEY = re.compile(r"errors?|error_?(?:code|message)", re.IGNORECASE)
-_FAILURE = re.compile(r"error|fail\w*|[45]\d\d", re.IGNORECASE)
+# The start of a key and its value, as services write them when they fail.
+_FAILURE = re.compile(
+    r"(?:errors?|error_?(?:code|message))=(?!(?:None|False|0)?$)"
+    r"|(?:status|(?:status_?)?code)=(?:error|fail\w*|[45]\d\d)$|(?:success|ok)=False$",
+    re.IGNORECASE,
+)
 
 
 def read_json(text: IO[str], kind: str | None) -> Call | list[Grid]:
@@ -35,6 +39,8 @@ def read_json(text: IO[str], kind: str | None) -> Call | list[Grid]:
         return [grid]
     text.seek(0)
     document = parse_json(text.read())
+    if call := read_vendor(document):
+        return tidy(call)
     if isinstance(document, dict) and (content := _read_object(document)):
         return content
     if isinstance(document, list) and not (len(document) == 1 and _reports_error(document[0])):
@@ -51,13 +57,11 @@ def turn_list(document: dict[str, Any]) -> list[Any] | None:
     lists = {key: items for key, items in document.items() if isinstance(items, list)}
     if (at := find_column(list(lists), TURN_LISTS)) is not None:
         return list(lists.values())[at]
-    spoken = [items for key, items in lists.items() if key != "words" and _lists_turns(items)]
+    spoken = [lists[key] for key in lists.keys() - {"words", "tokens"} if _lists_turns(lists[key])]
     return spoken[0] if len(spoken) == 1 else None
 
 
 def _read_object(document: dict[str, Any]) -> Call | list[Grid] | None:
-    if call := read_vendor(document):
-        return tidy(call)
     items = turn_list(document)
     if _reports_error(document) and not (items and isinstance(items[0], dict)):
         return None
@@ -75,10 +79,9 @@ def _read_object(document: dict[str, Any]) -> Call | list[Grid] | None:
 
 
 def _reports_error(document: Any) -> bool:
-    if not isinstance(document, dict):
-        return False
-    failed = _FAILURE.fullmatch(str(document.get("status")))
-    return bool(failed) or any(document[key] for key in document if _ERROR_KEY.fullmatch(key))
+    entries = document.items() if isinstance(document, dict) else ()
+    flat = ((key, bool(v) if isinstance(v, list | dict) else v) for key, v in entries)
+    return any(_FAILURE.match(f"{key}={value}") for key, value in flat)
 
 
 def _lists_turns(items: list[Any]) -> bool:

@@ -7,6 +7,8 @@ from mctn.errors import InputError
 from mctn.readers.call import Call, Turn
 from mctn.readers.speech import MACHINES, finite, tidy
 
+_NOT_IN_A_PART = frozenset(["role", "speaker", "from", "user", "author", "sender"])
+
 
 def read_listed(records: Iterable[Any]) -> Call:
     """Read turns such as {"speaker", "text"}, or chat messages such as {"role", "content"}."""
@@ -27,13 +29,15 @@ def message_text(content: Any) -> Any:
     """The text of a chat message whose content is a list of typed parts. Anything else as it is."""
     if hasattr(content, "tolist"):  # A DataFrame keeps a list as a numpy array.
         content = content.tolist()
-    if not (isinstance(content, list) and all(map(_is_part, content))):
+    if not isinstance(content, list) or (content and not any(map(_is_part, content))):
         return content
-    return "\n".join(part["text"] for part in content if isinstance(part.get("text"), str))
+    # Telegram writes the parts that have no formatting as bare strings.
+    texts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
+    return "\n".join(text for text in texts if isinstance(text, str))
 
 
 def _is_part(item: Any) -> bool:
-    return isinstance(item, Mapping) and "type" in item and not item.keys() & {"role", "speaker"}
+    return isinstance(item, Mapping) and "type" in item and not item.keys() & _NOT_IN_A_PART
 
 
 def _turn(record: Mapping[str, Any], text: Any, number: int) -> Turn:

@@ -24,7 +24,7 @@ FIELDS = frozenset(
     date time duration length location place venue title subject topic agenda attendees
     participants speakers present invited id name number type status language keywords file
     filename source transcript recording summary transcriber project interview meeting call
-    channel queue abstract collection
+    channel queue abstract collection episode released published
     """.split()  # noqa: SIM905
 )
 # A line that opens with one of these is an opinion, however much it looks like a name or a note.
@@ -45,7 +45,7 @@ _REMARKS = frozenset(
     third next then again anyway well okay ok yes no yeah look listen remember plus however
     quote item items step option price total address email phone link line thing point news
     today tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday maybe
-    hi hello hey bye goodbye thanks right sure
+    hi hello hey bye goodbye thanks right sure welcome
     """.split()  # noqa: SIM905
 )
 _SPOKEN = frozenset(
@@ -58,16 +58,20 @@ _SPOKEN = frozenset(
 # Reviewers head their remarks with these, as in "Battery: poor". One that recurs is a speaker.
 _ASPECTS = re.compile(
     "battery|screen|sound|size|fit|quality|value|design|delivery|shipping|packaging|service|staff|"
-    "food|room|setup|comfort|performance|flimsy|faulty|noisy|dirty|cheap|late|easy|fine|meh|wow",
+    "food|room|setup|comfort|performance|flimsy|faulty|noisy|dirty|cheap|late|easy|fine|meh|wow|"
+    "(?:up|down)sides?|(?:posi|nega)tives?|(?:dis)?(?:likes|advantages)|mediocre|shoddy|decent",
     re.IGNORECASE,
 )
 _NOT_NAMES = FIELDS | _REMARKS | OPINIONS
+EVERYDAY_WORDS = OPINIONS | _REMARKS | _SPOKEN
 _LABELS = FIELDS | {"note", "notes", "items"}
 _PARTICLES = frozenset(
     ["de", "del", "la", "le", "van", "von", "der", "den", "da", "di", "bin", "al"]
 )
 
-_IS_ROLE = re.compile(rf"{ROLE}(?: [a-z])?|[a-z]\d{{0,2}}", re.IGNORECASE)
+_IS_ROLE = re.compile(
+    rf"(?:unknown |unidentified )?{ROLE}(?: [a-z])?|[a-z]\d{{0,2}}", re.IGNORECASE
+)
 _HEAD = re.compile(NAME_AND_COLON)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]| [-–|@]+ .*")
 _DESCRIBING_WORD = re.compile(r"[a-z]{4,}(?:ing|[^m]ed|ful|less|ous|[ai]ble|ive)", re.IGNORECASE)

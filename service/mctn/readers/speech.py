@@ -3,15 +3,18 @@
 import math
 import re
 import unicodedata
+from itertools import pairwise
 from typing import Any
 
-from mctn.readers.annotations import strip_annotations
+from mctn.readers.annotations import QUOTED_MAIL, strip_annotations
 from mctn.readers.call import Call
 
 # The roles under which chats keep their prompts and notices, and the output of tools.
 MACHINES = frozenset(["system", "developer", "tool", "function"])
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+# In seconds.
+_SLOWEST_CHARACTER, _LONGEST_WAIT = 0.2, 60
 _PUNCTUATION = " \t\r\n.,;:!?-–—…"
 
 
@@ -26,6 +29,7 @@ def tidy(call: Call) -> Call:
         _drop_notices(call)
         _drop_annotations(call)
         _unify_spellings(call)
+        _part_distant_turns(call)
     call.skipped = +call.skipped
     return call
 
@@ -44,11 +48,12 @@ def _drop_notices(call: Call) -> None:
     """Prompts and notices go. But a "System" that answers a lone user is the other party."""
     parties = [(turn.role or turn.speaker or "").lower() for turn in call.turns]
     # As a name, and not a role, "Developer" is a person.
-    machines = MACHINES if any(turn.role for turn in call.turns) else frozenset(["system"])
+    by_role = any(turn.role for turn in call.turns)
+    machines = MACHINES if by_role else frozenset(["system"])
     people = set(parties) - machines
-    if not people or machines.isdisjoint(parties):
+    if not (people or by_role) or machines.isdisjoint(parties):
         return
-    if "assistant" not in people:
+    if people and "assistant" not in people:
         first = next(at for at, party in enumerate(parties) if party in people)
         answering = set(parties[first:]) - ({"system"} if len(people) > 1 else set())
         machines = machines - answering
@@ -60,6 +65,9 @@ def _drop_notices(call: Call) -> None:
 def _drop_annotations(call: Call) -> None:
     spoken = []
     for turn in call.turns:
+        if "wrote:" in turn.text:
+            turn.text, quotes = QUOTED_MAIL.subn("", turn.text)
+            call.skipped["quotes"] += quotes
         turn.text, annotations = strip_annotations(turn.text)
         call.skipped["annotations"] += annotations
         if turn.text.strip(_PUNCTUATION if annotations else None):
@@ -67,6 +75,18 @@ def _drop_annotations(call: Call) -> None:
         elif not annotations:
             call.skipped["empty"] += 1
     call.turns = spoken
+
+
+def _part_distant_turns(call: Call) -> None:
+    """Where only starts are given, a turn is a message if the next comes long after it was said."""
+    spoken = 0.0
+    for turn, following in pairwise(call.turns):
+        # Meet gives one time for many turns.
+        spoken += len(turn.text) * _SLOWEST_CHARACTER
+        if turn.end is None and turn.start is not None and following.start is not None:
+            turn.separate |= following.start - turn.start - spoken > _LONGEST_WAIT
+        if following.start != turn.start:
+            spoken = 0
 
 
 def _unify_spellings(call: Call) -> None:

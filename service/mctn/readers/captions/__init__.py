@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from mctn.readers import names
-from mctn.readers.annotations import is_sound
+from mctn.readers.annotations import is_sound, strip_annotations
 from mctn.readers.call import Call, Turn
 from mctn.readers.captions.cues import MEET_NAME, TIMING, Cue, read_cues
 from mctn.readers.clock import CLOCK, cue_seconds
@@ -19,6 +19,7 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]([^<>]*)>")
 _TAG = re.compile(r"</?(?:[cibuv]|ruby|rt|lang|font|span)(?:[.\s][^<>]*)?>|\{\\[^{}]*\}", re.I)
 _LINE_BREAK = re.compile(r"<br ?/?>|\[br\]|\\N")
 _WORD_TIME = re.compile(rf"<({CLOCK})>")
+_LABEL = re.compile(r"[\[(]([^\[\]()]{2,40})[\])] +(?=\w)")
 _NEW_VOICE = re.compile(r"(?:>>+|[-–](?![-\d]))\s*")
 # Captions time the start of each word only. Anything past this is a pause.
 _LONGEST_WORD = 0.7
@@ -44,7 +45,7 @@ def read_captions(text: str) -> Call:
         # Older YouTube captions leave a closing tag on a line of its own.
         cue.lines = [line for line in cue.lines if _bare(line) or _VOICE.search(line)]
     call.skipped["empty"] = sum(not cue.lines for cue in cues)
-    for drop_repeats in (_drop_highlighted_copies, _drop_rolled_lines):
+    for drop_repeats in (_drop_copies, _drop_rolled_lines):
         call.skipped["repeats"] += drop_repeats([cue for cue in cues if cue.lines])
     _tag_meet_names([cue for cue in cues if cue.lines])
     call.turns = [word for turn in _turns(cues) for word in _split_at_word_times(turn)]
@@ -93,19 +94,22 @@ def _tag_meet_names(cues: list[Cue]) -> None:
                 cue.speaker = speaker
 
 
-def _drop_highlighted_copies(cues: list[Cue]) -> int:
-    """Whisper can write a cue once for each of its words, with that word underlined."""
-    if not any("<u>" in line for cue in cues for line in cue.lines):
-        return 0
+def _drop_copies(cues: list[Cue]) -> int:
+    """Whisper can write a cue once for each word, underlined. YouTube writes a styled one twice."""
     dropped = 0
     for _, same in groupby(cues, key=lambda cue: _bare(" ".join(cue.lines))):
         first, *copies = same
-        if any(cue.lines != first.lines for cue in copies):
+        if copies and (_is_highlighted([first, *copies]) or all(cue == first for cue in copies)):
             first.end = copies[-1].end
             for cue in copies:
                 dropped += len(cue.lines)
                 cue.lines = []
     return dropped
+
+
+def _is_highlighted(same: list[Cue]) -> bool:
+    forms = {" ".join(cue.lines) for cue in same}
+    return len(forms) > 1 and any("<u>" in form for form in forms)
 
 
 def _drop_rolled_lines(cues: list[Cue]) -> int:
@@ -175,8 +179,8 @@ def _parts(line: str) -> list[_Part]:
 
 
 def _with_written_names(parted: list[list[_Part]]) -> list[list[_Part]]:
-    """Take the speakers from `Name: words`, as Zoom writes them."""
-    heads = [[names.split_head(part.words) for part in parts] for parts in parted]
+    """Take the speakers from `Name: words`, as Zoom writes them, or `[Name] words`."""
+    heads = [[_written_head(part.words) for part in parts] for parts in parted]
     speakers = names.speakers_among([h for cue in heads for at, h in enumerate(cue) if h or not at])
     openings = [cue[0] for cue in heads if cue]
     # Zoom heads every cue, so there even an odd name that comes once is one.
@@ -189,6 +193,17 @@ def _with_written_names(parted: list[list[_Part]]) -> list[list[_Part]]:
         ]
         for parts, cue_heads in zip(parted, heads, strict=True)
     ]
+
+
+def _written_head(words: str) -> names.Head | None:
+    label = _LABEL.match(words)
+    if label and (names.is_role(label[1]) or _is_bracketed_name(label[0], label[1])):
+        return names.Head(label[1], words[label.end() :])
+    return names.split_head(words)
+
+
+def _is_bracketed_name(label: str, name: str) -> bool:
+    return label[0] == "[" and names.is_bare_name(name) and not strip_annotations(label)[1]
 
 
 def _split_at_word_times(turn: Turn) -> list[Turn]:

@@ -20,6 +20,7 @@ _COMMON_WORD = re.compile(
 )
 _IDENTIFIER = re.compile(r"(?:[^\W\d][\w.:/-]*|#)?")
 _PRIVATE = re.compile(r"\d{5}|\d{3,4}[ -]\d{3,4}|@\w|\b(?:I|[Mm]y|me)\b|^(?:\S+\s+){7}[^?]*$")
+_QUESTION_ID = re.compile(r"Q\d")
 _LONGEST_NAME = 100
 _LONGEST_KEY = 300
 
@@ -124,4 +125,8 @@ def _survey_rows(names: Sequence[str], below: Sequence[Row]) -> Sequence[Row]:
     restated = sum(bool(key) and key == cell for key, cell in zip(keys, cells, strict=False))
     older_qualtrics = (keys[0], cells[0]) == ("v1", "responseid")
     surveymonkey = (keys[0], cells[0]) == ("respondentid", "") and "collectorid" in keys
-    return below[:1] if restated > 1 or older_qualtrics or surveymonkey else ()
+    asked = sum(
+        bool(_QUESTION_ID.match(name)) and cell.endswith("?")
+        for name, cell in zip(names, below[0].cells, strict=False)
+    )
+    return below[:1] if max(restated, asked) > 1 or older_qualtrics or surveymonkey else ()

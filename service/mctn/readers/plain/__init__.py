@@ -7,8 +7,9 @@ import re
 from collections.abc import Sequence
 
 from mctn.readers import clock, names
+from mctn.readers.annotations import QUOTED_MAIL
 from mctn.readers.call import Call, Turn
-from mctn.readers.plain.front_matter import chat_lines, is_footer, spoken_lines
+from mctn.readers.plain.front_matter import chat_lines, spoken_lines, without_furniture
 from mctn.readers.plain.heads import best_layout, parse_lines
 from mctn.readers.plain.layouts import Layout
 from mctn.readers.plain.lines import Line, split_lines, without_markup
@@ -17,9 +18,10 @@ from mctn.readers.plain.lines import Line, split_lines, without_markup
 def read_plain(text: str) -> Call:
     """The turns in a text, with everything else counted in `skipped`."""
     call = Call("text")
+    text, call.skipped["quotes"] = QUOTED_MAIL.subn("", text)
     written = split_lines(text)
     texts = without_markup(written)
-    kept = [text for text in texts if not is_footer(text)]
+    kept = without_furniture(texts)
     layout = best_layout(kept)
     if layout.chat:
         # Whatever stands below a message's head was typed by its sender.

@@ -3,8 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from mctn.readers import names
+from mctn.readers.clock import MONTH
+from mctn.readers.plain.layouts import TITLE_WORD
 from mctn.readers.plain.lines import Line
 
 _FOOTER = re.compile(
@@ -18,10 +21,13 @@ _FOOTER = re.compile(
     | (?!(?:i|we|you|he|she|they)\ )(?:[^\s:]+\ ){1,6}(?:started|stopped)\ transcription
     | (?!(?:i|we|you|he|she|they)\ )(?-i:(?:[^\sa-z:][^\s:]*\ ){1,6})
         (?:has\ )?(?:joined|left)\ the\ (?:meeting|chat|conversation)
-    | (?:\(?[\d:]{4,8}(?:\ [ap]m)?\)?\ )?\*?[^*:]{1,80}(?:joined|left)\ the\ chat\ \*
+    | (?:\(?[\d:]{4,8}(?:\ [ap]m)?\)?\ )?
+        \*?[^*:]{1,80}(?:joined|left|rated)\ the\ chat[\w ]{0,9}\ \*
     | \W{0,9}end\ of\ (?:the\ )?(?:transcript|recording|interview|audio|call)\W{0,9}
+    | [\[(](?:whereupon,\ |the\ prepared\ statement\ ).{1,200}[\])]
+    | (?-i:(?:(?:OPENING\ )?STATEMENT|(?:ORAL|REBUTTAL)\ ARGUMENT)\ OF\ [^a-z]+)
     | page\ \d+(?:\ of\ \d+)?
-    | [-=_*~`]{2,} | ```\w+
+    | [-=_*~`]{2,} | \.{9,} | ```\w+
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -34,22 +40,35 @@ _NOTES_HEADING = re.compile(r"\W{0,4}(?:(?:\w+ )?(?:summary|notes)|takeaways):?"
 # A list of people or keywords follows these.
 _LIST_HEADING = re.compile(
     r"(?:(?:summary|company|corporate|other|(?:conference )?call) )?"
-    r"(?:keywords|speakers|attendees|partici?pi?ants|representatives|executives|analysts):?",
+    r"(?:keywords|speakers|attendees|partici?pi?ants|representatives|executives|analysts|"
+    r"appearances):?",
     re.IGNORECASE,
 )
 _SECTION_HEADING = re.compile(
-    r"(?:presentation|prepared remarks|contents|q ?& ?a|questions?[- ](?:and|&)[- ]answers?)"
+    r"(?:presentation|presenter speech|prepared remarks|contents|q ?& ?a|"
+    r"questions?[- ](?:and|&)[- ]answers?)"
     r"(?: se(?:ss|ct)ion)?:?",
     re.IGNORECASE,
 )
 # After an earnings call, the publisher's small print starts at one of these.
-_ENDING = re.compile(r"Definitions|Disclaimer|Duration: \d+ minutes|Call [Pp]articipants:?")
+_ENDING = re.compile(
+    r"Definitions|Disclaimer|Duration: \d+ minutes|Call [Pp]articipants:?|Read Next|END"
+    r"|(?:Copyright (?:policy:|©|\d{4})|© ?\d{4}).*"
+)
+_JOB_TITLE = re.compile(
+    r"(?=.*\b(?:C[EFOT]O|[ES]?VP|Chief|President|Director|Chair\w*|Analyst|Research|Relations)\b)"
+    rf"{TITLE_WORD}(?: {TITLE_WORD}){{0,20}}(?<![?!])"
+)
 _FIELD = re.compile(r"((?:[^\s:]+ ){0,2}\w+)(?: #?\d+)? ?:(?:\s|$)")
-_CREDIT = re.compile(r"(?:transcribed|recorded|conducted|interviewed|checked) by", re.IGNORECASE)
+_CREDIT = re.compile(r"(transcribed|recorded|conducted|interviewed|checked) by", re.IGNORECASE)
 _CAST = re.compile("interviewe[re]|participant|respondent|researcher|narrator", re.IGNORECASE)
-_DATE_AND_TIME = re.compile(r"[\w, ]{0,25}\d{4},? (?:at )?\d\d?:\d\d ?[ap]\.m\.", re.IGNORECASE)
+_DATED_TITLE = re.compile(
+    rf"[\w, ]{{0,25}}\d{{4}},? (?:at )?\d\d?:\d\d ?(?i:[ap]\.m\.)"
+    rf"|.{{1,100}} - {MONTH}[a-z]* \d\d?"
+)
 _SENTENCE_END = re.compile(
-    r"(?<! Inc| Ltd| LLC)(?<! Co)(?<! Corp)(?<=[A-Za-z])[.?!][\"”]?$|[a-z]{3}[.?!] [A-Z]"
+    r"(?<! Inc| Ltd| LLC)(?<! Co)(?<! Corp)(?<!\.[A-Z])(?<=[A-Za-z])[.?!][\"”]?$"
+    r"|[a-z]{3}[.?!] [A-Z]"
 )
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Mm]y|me|[Yy]our)\b")
 _ABOUT_THE_DOCUMENT = re.compile(r"\b(?:interview|transcri\w+|rights|copyright)\b", re.IGNORECASE)
@@ -61,6 +80,21 @@ def is_footer(line: str) -> bool:
     return len(line) < 300 and (line.endswith(_TITLE_ENDINGS) or bool(_FOOTER.fullmatch(line)))
 
 
+def without_furniture(lines: list[str]) -> list[str]:
+    """The lines but for Markdown's metadata, footers, and job titles that stand under names."""
+    metadata = lines.index("---", 1) if lines[:1] == ["---"] and "---" in lines[1:] else 0
+    if any(line.startswith("title:") for line in lines[:metadata]):
+        lines = lines[metadata:]
+    titles = {
+        at
+        for at, (above, line) in enumerate(pairwise(lines), 1)
+        if len(line) < 150 and _JOB_TITLE.fullmatch(line) and _is_full_name(above)
+    }
+    # A single one may be someone's answer.
+    titles = titles if len(titles) > 1 else set()
+    return [line for at, line in enumerate(lines) if at not in titles and not is_footer(line)]
+
+
 def is_heading(line: str) -> bool:
     """Whether a line only names what comes below it."""
     headings = (_TRANSCRIPT_HEADING, _LIST_HEADING, _SECTION_HEADING)
@@ -69,7 +103,7 @@ def is_heading(line: str) -> bool:
 
 def is_field(line: str) -> bool:
     """Whether a line is such as "Date: 4 January" or "Call ID: 7"."""
-    field = _FIELD.match(line)
+    field = _FIELD.match(line) or _CREDIT.match(line)
     if not field or _is_personal(line[field.end() :]):
         return False
     words = field[1].lower().split()
@@ -79,7 +113,7 @@ def is_field(line: str) -> bool:
 
 def reads_as_speech(line: str) -> bool:
     """Whether a line above the first turn is more like a sentence than like a title."""
-    if not line or _DATE_AND_TIME.fullmatch(line) or is_field(line):
+    if not line or _DATED_TITLE.fullmatch(line) or is_field(line):
         return False
     words = line.split()
     unpunctuated = (len(words) > 2 and line[0].islower()) or _is_opinion(line)
@@ -114,7 +148,8 @@ def _end_of_title(lines: list[Line], has_title: bool) -> int:
     start = int(is_heading(top) or (has_title and not _is_opinion(top)))
     while start < last and is_field(lines[start].text) and lines[start].text[-1] not in ".?!":
         start += 1
-    return start
+    # On its own, "Title: Broke in a week" is the start of a review.
+    return 0 if start == 1 and is_field(top) and not any(map(str.isdigit, top)) else start
 
 
 def _end_of_notes(lines: list[Line]) -> int:
@@ -188,11 +223,14 @@ def _spoken_above(lines: list[Line], said: list[str], first: int) -> list[Line]:
 
 
 class _Cover:
-    """The fields and lists above the first turn. Two or more make it a cover page."""
+    """What stands above the first turn. Two fields or lists make it a cover, as do many titles."""
 
     def __init__(self, lines: list[Line], places: range) -> None:
         self._lines = lines
         self._fields = [at for at in places if self._is_field(at)]
+        titles = sum(not reads_as_speech(lines[at].text) for at in places)
+        described = any(_ABOUT_THE_DOCUMENT.search(lines[at].text) for at in places[:1])
+        self._is_cover = len(self._fields) + described > 1 or titles > max(9, len(places) / 2)
 
     def lies_above(self, at: int) -> bool:
         """Whether all its fields are above a line."""
@@ -212,7 +250,7 @@ class _Cover:
         words = self._lines[at].words
         if at and _LIST_HEADING.fullmatch(self._lines[at - 1].text):
             return False
-        is_cover = len(self._fields) > 1 or _ABOUT_THE_DOCUMENT.search(words)
+        is_cover = self._is_cover or _ABOUT_THE_DOCUMENT.search(words)
         return reads_as_speech(words) and (not is_cover or bool(_PERSONAL.search(words)))
 
     def _is_field(self, at: int) -> bool:
@@ -235,7 +273,12 @@ def _end_of_speech(lines: Sequence[Line], said: Sequence[str], first: int) -> in
 
 
 def _is_a_name(words: str) -> bool:
-    return names.is_bare_name(words) and not words.isupper() and not _has_opinion_word(words)
+    everyday = _has_any(names.EVERYDAY_WORDS, words)
+    return names.is_bare_name(words) and not words.isupper() and not everyday
+
+
+def _is_full_name(line: str) -> bool:
+    return " " in line and names.is_bare_name(line) and not _JOB_TITLE.fullmatch(line)
 
 
 def _is_personal(words: str) -> bool:
@@ -246,8 +289,8 @@ def _is_personal(words: str) -> bool:
 def _is_opinion(words: str) -> bool:
     """Whether words give a verdict, unlike a title such as "The Great Lakes"."""
     is_title = " " in words and names.is_written_as_name(words) and not words.isupper()
-    return _has_opinion_word(words) and not is_title
+    return _has_any(names.OPINIONS, words) and not is_title
 
 
-def _has_opinion_word(words: str) -> bool:
-    return not names.OPINIONS.isdisjoint(re.findall("[a-z]+", words[:200].lower()))
+def _has_any(listed: frozenset[str], words: str) -> bool:
+    return not listed.isdisjoint(re.findall("[a-z]+", words[:200].lower()))

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from mctn.readers import names
 from mctn.readers.names import Head
-from mctn.readers.plain.front_matter import is_field, is_heading
+from mctn.readers.plain.front_matter import is_field, is_heading, reads_as_speech
 from mctn.readers.plain.layouts import LAYOUTS, STAMP, Layout
 from mctn.readers.plain.lines import Line
 
 _STAMP = re.compile(STAMP)
-_ANY_CLOCK = re.compile(r"\d:\d")
+_ANY_CLOCK = re.compile(r"\d(?::\d|\.\d\d(?:]| -))")
 _SAMPLE_LINES = 1000
 # WhatsApp puts marks of writing direction around phone numbers.
 _INVISIBLE = "\u200e\u202a\u202c"
@@ -59,6 +59,8 @@ def _heads(texts: list[str], layout: Layout, known: set[str] | None = None) -> _
     else:
         speakers = known | {name for name in names.sure_speakers(heads) if _is_distinct(name)}
     speakers |= {line.name for line in lines.values() if line.name and line.sure}
+    if any(line.notice for line in lines.values()) and not any(map(names.could_be_name, speakers)):
+        return {}  # These are dated notes, of which one happens to have a colon.
     return {at: line for at, line in lines.items() if line.notice or line.name in speakers}
 
 
@@ -90,9 +92,12 @@ def parse_lines(texts: list[str], layout: Layout) -> list[Line]:
     heads = _heads(texts, layout)
     if layout.typed:
         speakers = {line.name for line in heads.values() if line.name}
+        first = min(heads, default=0)
         for other in LAYOUTS:
             if other.typed and other is not layout:
-                heads = _heads(texts, other, speakers) | heads
+                # Above the first turn, "Ann Lee - Analyst" belongs to a roster.
+                mixed = _heads(texts, other, speakers).items()
+                heads = {at: h for at, h in mixed if at > first or reads_as_speech(h.words)} | heads
     stamps = [None if layout.chat else _STAMP.match(text) for text in texts]
     # "10:30 is too late" starts with a time, but then few of the other lines do.
     stamps_are_usual = sum(map(bool, stamps)) > max(1, len(texts) / 2)

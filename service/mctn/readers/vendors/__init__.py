@@ -34,10 +34,10 @@ def is_vendor_result(document: dict[str, Any]) -> bool:
     return has_parts or any(_matches(document))
 
 
-def read_vendor(document: dict[str, Any]) -> Call | None:
+def read_vendor(document: Any) -> Call | None:
     """The turns of a recogniser's result, or None if the document is not one."""
     for vendor, top in _matches(document):
-        if str(document.get("status")).lower() in _UNFINISHED:
+        if str(get(document, "status|0.status")).lower() in _UNFINISHED:
             raise InputError("empty_input", f"The {vendor.format} job failed or had not finished.")
         call = Call(vendor.format)
         for spans in vendor.spans:
@@ -49,9 +49,9 @@ def read_vendor(document: dict[str, Any]) -> Call | None:
     return None
 
 
-def _matches(document: dict[str, Any]) -> Iterator[tuple[Vendor, Place]]:
+def _matches(document: Any) -> Iterator[tuple[Vendor, Place]]:
     for envelope in ENVELOPES:
-        tops = find(Place(document), envelope)
+        tops = [top for top in find(Place(document), envelope) if top.value is not None]
         # A batch of several results is several calls, which must not be run together.
         if len(tops) == 1:
             for vendor in VENDORS:
@@ -96,7 +96,7 @@ class _Reader:
                 self._call.skipped["annotations"] += 1
             elif kind in ("punctuation", "punct") and spans:
                 latest.get(span.channel, spans[-1]).text += span.text.strip()
-            elif kind != "spacing":
+            elif kind not in ("spacing", "speaker_change"):
                 spans += self._in_words(span, place)
                 latest[span.channel] = spans[-1]
         return spans
@@ -171,6 +171,7 @@ class _Reader:
 
 def _without_repeats(spans: list[_Span]) -> list[_Span]:
     """Google lists every word again in its last result, there with its speaker."""
+    spans = [span for span in spans if span.speaker or span.end] or spans
     return list({(s.start, s.end or id(s), s.text): s for s in spans}.values())
 
 

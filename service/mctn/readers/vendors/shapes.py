@@ -24,7 +24,7 @@ class Spans:
     duration: str = "duration"
     # How many of its units of time make a second.
     per_second: int = 1
-    speaker: str = "speaker"
+    speaker: str = "speaker|speaker_id"
     channel: str = "channel"
     # Speakers are numbered afresh on each channel.
     speakers_per_channel: bool = False
@@ -50,6 +50,7 @@ class Vendor:
 # Job wrappers and webhooks keep the result at one of these paths.
 ENVELOPES = (
     "",
+    "*",
     "response",
     "result",
     "payload",
@@ -83,6 +84,7 @@ _GOOGLE = Spans(
     channel="channel_tag",
     repeats=True,
 )
+_AZURE_PHRASE = Spans("", text="display_text|n_best.0.display", start="offset", per_second=TICKS)
 _WHISPER = (
     Spans("segments.*|chunks.*", start="start|timestamp.0", end="end|timestamp.1"),
     Spans(""),
@@ -140,7 +142,11 @@ VENDORS = (
     ),
     Vendor(
         "google",
-        ("results.0.alternatives[]", "results.0.result_end_time", "results.0.result_end_offset"),
+        (
+            # IBM's results look the same, but keep their times and speakers elsewhere.
+            "results.0.alternatives[] !results.0.final",
+            "results.0.result_end_time|results.0.result_end_offset",
+        ),
         (
             _GOOGLE,
             Spans(
@@ -171,11 +177,8 @@ VENDORS = (
             Spans("combined_recognized_phrases.*|combined_phrases.*", text="display|text"),
         ),
     ),
-    Vendor(
-        "azure",
-        ("recognition_status offset#",),
-        (Spans("", text="display_text|n_best.0.display", start="offset", per_second=TICKS),),
-    ),
+    Vendor("azure", ("recognition_status offset#",), (_AZURE_PHRASE,)),
+    Vendor("azure", ("0.recognition_status 0.offset#",), (replace(_AZURE_PHRASE, path="*"),)),
     Vendor(
         "rev.ai",
         ("monologues.0.elements[]",),
@@ -196,10 +199,10 @@ VENDORS = (
     ),
     Vendor(
         "twilio",
-        ("sentences.0.media_channel",),
+        ("sentences.0.media_channel", "0.media_channel 0.transcript"),
         (
             Spans(
-                "sentences.*",
+                "sentences.*|*",
                 text="transcript",
                 start="start_time",
                 end="end_time",
@@ -210,10 +213,7 @@ VENDORS = (
     Vendor(
         "elevenlabs",
         ("words.0.text words.0.type", "transcripts.0.words[]", "language_probability words[] text"),
-        (
-            Spans("words.*|transcripts.*.words.*", speaker="speaker_id", channel="channel_index"),
-            Spans(""),
-        ),
+        (Spans("words.*|transcripts.*.words.*", channel="channel_index"), Spans("")),
     ),
     Vendor(
         "assemblyai",
@@ -237,6 +237,7 @@ VENDORS = (
             ),
         ),
     ),
+    Vendor("whisper", ("speakers.0.timestamp[]",), (replace(_WHISPER[0], path="speakers.*"),)),
     Vendor(
         "whisperx",
         ("word_segments[]", "segments.0.text segments.0.start# segments.0.speaker"),
