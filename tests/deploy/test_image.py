@@ -19,7 +19,8 @@ from serving import Server, free_port, wait_until
 from mctn.bundle import shipped_names
 
 PYTHON = "/usr/bin/python3"
-CONFINE = 'mount -o remount,bind,ro / && mount -t tmpfs -o ro tmp /tmp && cd / && exec "$@"'
+# /tmp is far smaller than the upload below, which therefore cannot have been spooled.
+CONFINE = 'mount -o remount,bind,ro / && mount -t tmpfs -o size=1m tmp /tmp && cd / && exec "$@"'
 
 
 @pytest.fixture(scope="module")

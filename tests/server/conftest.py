@@ -12,7 +12,6 @@ from uvicorn.server import ServerState
 
 from mctn.server.app import App
 from mctn.server.http.connection import Connection
-from mctn.server.monitoring.ledger import Ledger
 from mctn.server.scoring.catalogue import Catalogue
 from mctn.server.settings import Settings
 
@@ -28,9 +27,8 @@ def client_with(catalogue):
 
     @asynccontextmanager
     async def connect(*models, **changes):
-        settings, ledger = Settings(**changes), Ledger()
-        app = App(settings, Catalogue(models) if models else catalogue, ledger, 0)
-        ledger.set_serving(0, True)
+        settings = Settings(**changes)
+        app = App(settings, Catalogue(models) if models else catalogue)
         config = uvicorn.Config(app, log_config=None, proxy_headers=False, ws="none")
         options = {"config": config, "server_state": ServerState(), "app_state": {}}
         connection = partial(Connection, settings.client_timeout, app.record_unrouted, **options)

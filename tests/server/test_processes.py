@@ -104,30 +104,48 @@ def test_the_shutdown_timeout_ends_even_a_step_that_would_never_end(patched, wor
         assert server.process.wait(30) == 0
 
 
-def test_several_workers_count_together_and_are_replaced_with_no_temporary_folder(tmp_path):
-    def post_many(count):
-        for _ in range(count):
-            with connect(server) as connection:
-                connection.sendall(post({"text": "superb"}))
-                assert read_answer(connection)[0] == 200
+def post_many(server, count):
+    for _ in range(count):
+        with connect(server) as connection:
+            connection.sendall(post({"text": "superb"}))
+            assert read_answer(connection)[0] == 200
 
-    def workers(count):
-        return [line["pid"] for line in server.logs("ready")][count - 1 :]
 
-    with serving("--model", "fast", "--workers", 2, env={"TMPDIR": str(tmp_path)}) as server:
-        wait_until(lambda: workers(2))
-        shutil.rmtree(tmp_path)
-        post_many(20)
-        os.kill(workers(1)[0], signal.SIGKILL)
+def workers_once(server, count):
+    """Every worker's pid, once so many have been ready."""
+    wait_until(lambda: len(server.logs("ready")) >= count)
+    return [line["pid"] for line in server.logs("ready")]
+
+
+def test_several_workers_count_together_and_are_replaced():
+    with serving("--model", "fast", "--workers", 2) as server:
+        first, _ = workers_once(server, 2)
+        post_many(server, 20)
+        os.kill(first, signal.SIGKILL)
         wait_until(lambda: server.logs("worker died"))
-        post_many(10)
-        wait_until(lambda: workers(3))
+        post_many(server, 10)
+        workers = workers_once(server, 3)
         exposition = httpx.get(f"{server.url}/metrics").text
         assert metric(exposition, "mctn_predictions_total", label="positive") == 30
         assert metric(exposition, "mctn_workers") == 2
         assert metric(exposition, "mctn_model_info") == 1
         assert server.stop() == 0
-        assert not any(map(psutil.pid_exists, workers(1)))
+        assert not any(map(psutil.pid_exists, workers))
+
+
+def test_scoring_goes_on_when_the_metrics_folder_is_deleted(tmp_path):
+    with serving("--model", "fast", "--workers", 2, env={"TMPDIR": str(tmp_path)}) as server:
+        workers = workers_once(server, 2)
+        shutil.rmtree(tmp_path)
+        post_many(server, 20)
+        assert metric(httpx.get(f"{server.url}/metrics").text, "mctn_model_info") == 1
+        for pid in workers:
+            os.kill(pid, signal.SIGKILL)
+        workers_once(server, 4)
+        post_many(server, 10)
+        exposition = httpx.get(f"{server.url}/metrics").text
+        assert metric(exposition, "mctn_predictions_total", label="positive") == 10
+        assert server.stop() == 0
 
 
 def test_a_server_that_cannot_replace_a_worker_exits_with_the_cause(tmp_path):
@@ -140,8 +158,8 @@ def test_a_server_that_cannot_replace_a_worker_exits_with_the_cause(tmp_path):
         assert str(bundle) in server.output().splitlines()[-1]
 
 
-def test_workers_stop_when_their_supervisor_is_killed():
-    with serving("--model", "fast", "--workers", 2) as server:
+def test_workers_stop_when_their_supervisor_is_killed(tmp_path):
+    with serving("--model", "fast", "--workers", 2, env={"TMPDIR": str(tmp_path)}) as server:
         wait_until(lambda: len(server.logs("ready")) == 2)
         server.process.kill()
         wait_until(lambda: len(server.logs("stopping")) == 2)

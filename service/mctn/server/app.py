@@ -14,10 +14,9 @@ from mctn.errors import DeviceError
 from mctn.server.http.exchange import Exchange, Reply
 from mctn.server.http.refusals import JSON, Dialect, Refusal, refusal_for
 from mctn.server.http.uploads import Uploads
-from mctn.server.monitoring.ledger import Ledger
 from mctn.server.monitoring.logs import describe, log
 from mctn.server.monitoring.metrics import Metrics
-from mctn.server.routes.framework import PATHS, Framework
+from mctn.server.routes.framework import Framework
 from mctn.server.routes.hugging_face import classify
 from mctn.server.routes.open_inference import INFER_PATH, infer
 from mctn.server.routes.predict import predict
@@ -38,8 +37,7 @@ class _Door(NamedTuple):
 _DOORS = {"/predict": _Door("/predict", predict), "/report": _Door("/report", report)}
 _CLASSIFY = _Door("POST /", classify, "hugging face")
 _INFER = _Door("/v2/models/{name}/infer", infer, "open inference")
-_LABELS = [*_DOORS, _CLASSIFY.label, _INFER.label, *PATHS, "other"]
-_PROBES = {path for path in PATHS if "/health" in path} | {"/metrics"}
+_PROBES = ("/health", "/v2/health", "/metrics")
 
 # Clients that retry a 429 at once would leave no time for the work that was accepted. So past
 # this rate each 429 waits for its turn, though never for longer than its Retry-After.
@@ -50,8 +48,8 @@ _LONGEST_REFUSAL_SECONDS = 1.0
 class App:
     """An ASGI app for one worker. It answers through the request's own Connection."""
 
-    def __init__(self, settings: Settings, catalogue: Catalogue, ledger: Ledger, worker: int):
-        self._metrics = Metrics(ledger, worker, list(catalogue.models.values()), _LABELS)
+    def __init__(self, settings: Settings, catalogue: Catalogue) -> None:
+        self._metrics = Metrics(catalogue.models.values())
         self.service = Service(settings, catalogue, self._metrics)
         self._uploads = Uploads(settings.max_body_bytes, settings.max_bytes_in_flight)
         self._framework = Framework(self.service, self.sample)
@@ -74,7 +72,7 @@ class App:
     def sample(self) -> None:
         """Bring the gauges up to date, which keeps them off the path of a request."""
         self.service.sample()
-        self._metrics.bytes_in_flight.set((), self._uploads.bytes_in_flight)
+        self._metrics.bytes_in_flight.set(self._uploads.bytes_in_flight)
         self._metrics.sample_process()
 
     def record_unrouted(self, refusal: Refusal) -> None:
@@ -129,7 +127,7 @@ class App:
     def _record(self, exchange: Exchange, status: int) -> None:
         seconds = perf_counter() - exchange.started
         self._metrics.count_request(exchange.route, status, seconds)
-        if exchange.route in _PROBES and status in (200, 503):
+        if exchange.route.startswith(_PROBES) and status in (200, 503):
             return
         level = logging.INFO if status < 400 else logging.WARNING if status < 500 else logging.ERROR
         fields = {

@@ -10,13 +10,15 @@ import threading
 import time
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from mctn.errors import MctnError
-from mctn.server.monitoring.ledger import Ledger
 from mctn.server.monitoring.logs import json_logs, log
 from mctn.server.settings import Settings
 
 _SPAWN = multiprocessing.get_context("spawn")
+_LOADED = "loaded"
 _RESTART_SECONDS = 1.0
 # The server exits when this many processes in a row fail in one worker's place.
 _ATTEMPTS = 3
@@ -34,9 +36,12 @@ def serve(settings: Settings) -> None:
         if settings.workers == 1:
             from mctn.server.process.worker import run_worker
 
-            run_worker(settings, listener, Ledger(), 0)
-        else:
-            _supervise(settings, listener)
+            run_worker(settings, listener, on_loaded=lambda: None)
+            return
+        with TemporaryDirectory(prefix="mctn-metrics-") as folder:
+            # prometheus-client reads this as it is imported.
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+            _supervise(settings, listener, Path(folder))
 
 
 def _bind(host: str, port: int) -> socket.socket:
@@ -56,14 +61,17 @@ def _bind(host: str, port: int) -> socket.socket:
 class _Post:
     """One worker's place, and the process that holds it now."""
 
-    def __init__(self, settings: Settings, listener: socket.socket, ledger: Ledger, number: int):
-        self._arguments = (settings, listener, ledger, number)
-        self._ledger, self._number = ledger, number
+    def __init__(self, settings: Settings, listener: socket.socket, metrics_folder: Path) -> None:
+        self._arguments = (settings, listener)
+        self._metrics_folder = metrics_folder
         self._has_served = False
         self._failures = 0
         self.start()
 
     def start(self) -> None:
+        """Put a new process in this place."""
+        # A cleaner of temporary files may have taken it.
+        self._metrics_folder.mkdir(0o700, parents=True, exist_ok=True)
         self._reports, report = _SPAWN.Pipe(duplex=False)
         with report:
             self.process = _SPAWN.Process(target=_work, args=(*self._arguments, report))
@@ -72,13 +80,12 @@ class _Post:
 
     def bury(self) -> None:
         """Raises the dead process's failure if another attempt would be in vain."""
+        from prometheus_client.multiprocess import mark_process_dead
+
         self.process.join()
+        mark_process_dead(self.process.pid)  # type: ignore[no-untyped-call]
         log(logging.ERROR, "worker died", {"pid": self.process.pid, "exit": self.process.exitcode})
-        failure = MctnError("worker_died", "A worker cannot start, or keeps dying.")
-        with self._reports, suppress(EOFError):
-            failure = self._reports.recv()
-        served = self._ledger.is_serving(self._number)
-        self._ledger.set_serving(self._number, False)
+        served, failure = self._read_reports()
         crashed = (self.process.exitcode or 0) > 0
         settled = time.monotonic() - self._started > _SETTLED_SECONDS
         started_well = served and (settled or not crashed)
@@ -87,16 +94,24 @@ class _Post:
         if not self._has_served or self._failures == _ATTEMPTS:
             raise failure
 
+    def _read_reports(self) -> tuple[bool, MctnError]:
+        """Whether the dead process had loaded its models, and why it failed."""
+        served, failure = False, MctnError("worker_died", "A worker cannot start, or keeps dying.")
+        with self._reports, suppress(EOFError):
+            while (report := self._reports.recv()) == _LOADED:
+                served = True
+            failure = report
+        return served, failure
 
-def _supervise(settings: Settings, listener: socket.socket) -> None:
+
+def _supervise(settings: Settings, listener: socket.socket, metrics_folder: Path) -> None:
     # Nothing here multiplies with NumPy, which would start a thread for each host core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     # A shell starts background jobs with SIGINT ignored, and a lone worker heeds it even then.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    ledger = Ledger(settings.workers)
     try:
-        posts = [_Post(settings, listener, ledger, number) for number in range(settings.workers)]
+        posts = [_Post(settings, listener, metrics_folder) for _ in range(settings.workers)]
         while True:
             ended = wait([post.process.sentinel for post in posts])
             for post in [post for post in posts if post.process.sentinel in ended]:
@@ -119,10 +134,8 @@ def _stop_workers(seconds: float) -> None:
         worker.kill()
 
 
-def _work(
-    settings: Settings, listener: socket.socket, ledger: Ledger, number: int, report: Connection
-) -> None:
-    """The life of a worker that has a supervisor, to which it reports why it failed."""
+def _work(settings: Settings, listener: socket.socket, report: Connection) -> None:
+    """The life of a worker, which tells its supervisor that it has loaded, and why it failed."""
     # While loading, Ctrl-C is the supervisor's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
@@ -130,7 +143,7 @@ def _work(
         from mctn.server.process.worker import run_worker
 
         try:
-            run_worker(settings, listener, ledger, number)
+            run_worker(settings, listener, on_loaded=lambda: report.send(_LOADED))
         except MctnError as error:
             log(logging.ERROR, error.message, {"error": error.code})
             report.send(error)

@@ -18,7 +18,6 @@ import uvicorn
 
 from mctn.server.app import App
 from mctn.server.http.connection import Connection
-from mctn.server.monitoring.ledger import Ledger
 from mctn.server.monitoring.logs import log
 from mctn.server.scoring.catalogue import Catalogue
 from mctn.server.settings import Settings
@@ -30,7 +29,7 @@ _TICKS_PER_TRIM = 50
 _EXIT_SECONDS = 0.5
 
 
-def run_worker(settings: Settings, listener: socket.socket, ledger: Ledger, number: int) -> None:
+def run_worker(settings: Settings, listener: socket.socket, on_loaded: Callable[[], None]) -> None:
     """Load the models and serve until a signal comes. Raises DeviceError if the device is lost."""
     # Until it serves there is nothing to finish, and an exception could land inside an import.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
@@ -38,11 +37,11 @@ def run_worker(settings: Settings, listener: socket.socket, ledger: Ledger, numb
     # The event loop waits this long for the GIL, several times a request, while a long job parses.
     sys.setswitchinterval(0.0002)
     catalogue = Catalogue.load(settings)
-    app = App(settings, catalogue, ledger, number)
+    app = App(settings, catalogue)
     for model in catalogue.models.values():
         fields = {"model": model.name, "version": model.version, "device": model.device}
         log(logging.INFO, "model loaded", fields)
-    ledger.set_serving(number, True)
+    on_loaded()
     # uvicorn raises the signal again when it has finished, and a clean stop should exit with 0.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     health = app.service.health

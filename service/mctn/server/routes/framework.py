@@ -14,9 +14,6 @@ from mctn.server.http.refusals import Refusal
 from mctn.server.routes import about, open_inference
 from mctn.server.scoring.service import Service
 
-_ROUTERS = (about.router, open_inference.router)
-# The paths of its routes, as they are labelled in the log and the metrics.
-PATHS = [getattr(route, "path", "") for router in _ROUTERS for route in router.routes]
 # The connection works these out by itself, and no answer is ever sent in parts.
 _OWN_HEADERS = (b"content-length", b"accept-ranges")
 
@@ -38,8 +35,8 @@ class Framework:
             exception_handlers={HTTPException: _refuse},
         )
         api.state.service, api.state.sample = service, sample
-        for router in _ROUTERS:
-            api.include_router(router)
+        api.include_router(about.router)
+        api.include_router(open_inference.router)
 
         @cache
         def openapi() -> dict[str, Any]:
@@ -63,8 +60,7 @@ class Framework:
         try:
             await self._api(scope, exchange.receive, send)
         finally:
-            path = getattr(scope.get("route"), "path", None)
-            exchange.route = path if path in PATHS else "other"
+            exchange.route = getattr(scope.get("route"), "path", "other")
         start, *parts = messages
         lines = [b"%s: %s\r\n" % pair for pair in start["headers"] if pair[0] not in _OWN_HEADERS]
         return start["status"], b"".join(lines), b"".join(part["body"] for part in parts)

@@ -46,9 +46,9 @@ class Service:
         )
         self._scorers = Scorers(catalogue, metrics)
         self.health = Health(self._scorers.try_each)
-        metrics.threads.set((), self._threads)
-        metrics.queue_limit.set(("short",), settings.max_queue_seconds)
-        metrics.queue_limit.set(("long",), settings.max_long_queue_seconds)
+        metrics.threads.set(self._threads)
+        metrics.queue_limit.labels("short").set(settings.max_queue_seconds)
+        metrics.queue_limit.labels("long").set(settings.max_long_queue_seconds)
 
     async def parse(self, exchange: Exchange, body: bytes, parse: Callable[[], T]) -> T:
         """Call `parse`, off the event loop if the body may take long."""
@@ -109,10 +109,10 @@ class Service:
     def sample(self) -> None:
         """Bring the queues' gauges up to date, which keeps them off the path of a request."""
         short, long = self.scheduler.short, self.scheduler.long.seconds_left
-        self.metrics.queue_depth.set(("short",), short.jobs)
-        self.metrics.queue_depth.set(("long",), len(long))
-        self.metrics.queue_work.set(("short",), short.wait_seconds)
-        self.metrics.queue_work.set(("long",), sum(long.values()) / self._threads)
+        self.metrics.queue_depth.labels("short").set(short.jobs)
+        self.metrics.queue_depth.labels("long").set(len(long))
+        self.metrics.queue_work.labels("short").set(short.wait_seconds)
+        self.metrics.queue_work.labels("long").set(sum(long.values()) / self._threads)
 
     def _schedule(
         self,
