@@ -39,10 +39,19 @@ def test_a_lasting_failure_fails_the_probes_and_then_the_server(patched, tmp_pat
 
 
 @pytest.mark.anyio
-async def test_a_failure_that_passes_leaves_the_server_healthy(client_with, fast, monkeypatch):
+@pytest.mark.parametrize(
+    ("failure", "status"),
+    [
+        (DeviceError("device_failed", "CUDA failure 2: out of memory"), 503),
+        (RuntimeError("Failed to allocate memory for requested buffer"), 500),
+    ],
+)
+async def test_any_failure_of_the_runs_fails_the_probes_until_it_passes(
+    client_with, fast, monkeypatch, failure, status
+):
     def run(pieces, run=fast.run):
         if full:
-            raise DeviceError("device_failed", "CUDA failure 2: out of memory")
+            raise failure
         return run(pieces)
 
     full = False
@@ -50,9 +59,10 @@ async def test_a_failure_that_passes_leaves_the_server_healthy(client_with, fast
     monkeypatch.setattr("mctn.server.scoring.health._SECONDS_BETWEEN_TRIALS", 0.2)
     async with client_with(fast) as client, asyncio.timeout(30):
         full = True
-        assert (await client.post("/predict", json={"text": "fine"})).status_code == 503
-        while (await client.get("/health/ready")).is_success:
+        assert (await client.post("/predict", json={"text": "fine"})).status_code == status
+        while (probe := await client.get("/health/ready")).is_success:
             await asyncio.sleep(0.01)
+        assert probe.json()["error"] == {"code": "device_failed", "message": str(failure)}
         full = False
         while not (await client.get("/health/ready")).is_success:
             await asyncio.sleep(0.01)

@@ -65,6 +65,16 @@ async def test_answers_are_nested_as_each_server_nests_them(client, path, inputs
 
 
 @pytest.mark.anyio
+@pytest.mark.parametrize("path", ["/", "/predict"])
+async def test_the_query_or_the_body_may_name_a_model(client, path):
+    for answer in (
+        await client.post(f"{path}?model=fast", json={"inputs": GOOD}),
+        await client.post(path, json={"inputs": GOOD, "model": "fast"}),
+    ):
+        assert answer.headers["x-model"] == "fast"
+
+
+@pytest.mark.anyio
 @pytest.mark.parametrize(
     ("body", "cause"),
     [

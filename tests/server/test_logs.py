@@ -32,6 +32,8 @@ def test_no_path_puts_users_text_in_the_log():
             client.post("/predict", json=live | {"state": state, "customer": MARKER})
             client.post("/predict", content=MARKER * 200_000)
             client.post("/predict", content=MARKER, headers={"authorization": f"Bearer {MARKER}"})
+            form = {"content-type": "multipart/form-data"}
+            assert client.post("/predict", content=MARKER, headers=form).status_code == 400
             client.get(f"/docs/static/{MARKER}")
         authorised = "Authorization: Bearer secret"
         long_job = post({"texts": [f"I loved {MARKER}"] * 30_000}, authorised)
@@ -53,6 +55,7 @@ def test_no_path_puts_users_text_in_the_log():
     lines = [json.loads(line) for line in output.splitlines()]
     assert MARKER not in output
     assert "secret" not in output and state[:20] not in output
+    assert "error" not in {line["level"] for line in lines}
     statuses = {line["status"] for line in lines if "status" in line}
     assert statuses == {200, 400, 401, 404, 405, 408, 413, 415, 422, 429, 499}
     (line,) = [line for line in lines if line.get("request_id") == scored.headers["x-request-id"]]
@@ -72,7 +75,9 @@ def restored_logging():
 async def test_faults_are_logged_by_place_and_not_by_message(
     client, catalogue, monkeypatch, capfd, restored_logging
 ):
-    def fail(text, include):
+    def fail(text, include, encode=catalogue.defaults["text"].encode):
+        if text != MARKER:
+            return encode(text, include)
         warnings.warn(text, stacklevel=1)
         logging.getLogger("some.library").error("Cannot read %s", text)
         raise KeyError(text)

@@ -59,6 +59,8 @@ async def test_items_with_nothing_to_judge_keep_their_place(client):
 async def test_a_null_fails_only_its_own_item(client, copies):
     answer = await predict(client, texts=[None, TEXTS[0]] * copies, model="fast")
     assert ["error" in item for item in answer["predictions"]] == [True, False] * copies
+    error = answer["predictions"][0]["error"]
+    assert error["code"] == "invalid_text" and "null" in error["message"]
 
 
 async def test_concurrent_requests_share_a_batch_and_get_their_own_answers(client_with, catalogue):

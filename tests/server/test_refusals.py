@@ -55,3 +55,22 @@ async def test_only_scoring_needs_the_key(client_with):
         assert (await client.post("/predict", json={"text": "hi"}, headers=key)).is_success
         for path in ("/health/ready", "/metrics", "/", "/models", "/v2/health/live"):
             assert (await client.get(path)).is_success
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        (b'{"glove": %s, "modle": "fast"}', "unknown_field"),
+        (b'{"vectors": %s}', "too_many_items"),
+        (b"%s", "too_many_items"),
+    ],
+)
+async def test_misplaced_vectors_are_refused_without_being_unpacked(
+    client, monkeypatch, body, code
+):
+    monkeypatch.setattr("mctn.server.bodies.json_bodies._MAX_VALUES", 1000)
+    rows = str([[0.5] * 300] * 10).encode()
+    typed = {"content-type": "application/json"}
+    assert (await client.post("/predict", content=b'{"glove": %s}' % rows)).is_success
+    answer = await client.post("/predict", content=body % rows, headers=typed)
+    assert answer.json()["error"]["code"] == code

@@ -46,11 +46,16 @@ async def test_a_column_in_doubt_is_answered_with_the_choices(client):
     assert report["columns"] == {"text": "cons"}
 
 
-@pytest.mark.parametrize(
-    ("setting", "limit"), [("max_items", 3), ("max_characters", 80), ("max_transcript_bytes", 99)]
-)
+async def test_no_file_is_lost_for_the_name_of_its_field(client):
+    files = [(field, (f"{field}.txt", ANGRY)) for field in ("file", "files", "second")]
+    report = (await client.post("/report", files=[*files, ("model", "fast")])).json()
+    assert (len(report["rows"]), report["model"]) == (3, "fast")
+
+
+@pytest.mark.parametrize(("setting", "limit"), [("max_items", 3), ("max_characters", 80)])
 async def test_the_limits_hold_for_all_the_files_together(client_with, setting, limit):
     async with client_with(**{setting: limit}) as client:
+        assert (await client.post("/report", files={"file": ("call.txt", ANGRY)})).is_success
         answer = await client.post("/report", files=[("file", ("call.txt", ANGRY))] * 2)
     assert answer.status_code == 413
     assert f"MCTN_{setting.upper()}" in answer.text

@@ -112,6 +112,8 @@ class App:
             exchange.log_fields |= describe(error)
         if isinstance(error, DeviceError):
             exchange.log_fields["cause"] = error.message
+        # Not every failure of a device is recognised as one.
+        if refusal.code in ("device_failed", "internal_error"):
             self.service.health.suspect_device()
         # Its frames hold the body, which must not outlive the request in a reference cycle.
         error.__traceback__ = error.__context__ = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from python_multipart.multipart import Field, File, FormParser, parse_options_header
 
-from mctn.server.bodies.options import Options
+from mctn.server.bodies.options import Options, is_option
 from mctn.server.http.refusals import Refusal
 
 FORM = "multipart/form-data"
@@ -19,12 +19,13 @@ class Upload:
     content: bytes
     name: str | None = None
     media_type: str | None = None
+    field: str = "file"
     # Contents that came in JSON are text already, so their encoding need not be found.
     text: str | None = None
 
 
 def read_form(body: bytes, content_type: bytes, options: Options) -> list[Upload]:
-    """The parts named `file`. The other parts go to `options`."""
+    """The parts named `file`, and files under any other name. The rest go to `options`."""
     uploads = []
     for part in _parts(body, content_type):
         if isinstance(part, File):
@@ -32,10 +33,12 @@ def read_form(body: bytes, content_type: bytes, options: Options) -> list[Upload
             content, name = part.file_object.read(), _text(part.file_name)
         else:
             content, name = part.value or b"", None
-        if part.field_name == b"file":
-            uploads.append(Upload(content, name, part.content_type))
+        field = _text(part.field_name)
+        # Some clients send every part as a file, the options too.
+        if field == "file" or (name and not is_option(field)):
+            uploads.append(Upload(content, name, part.content_type, field))
         elif content:
-            options.add([(_text(part.field_name), _text(content))])
+            options.add([(field, _text(content))])
     return uploads
 
 

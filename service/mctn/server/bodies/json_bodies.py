@@ -37,12 +37,15 @@ def parse_json(decoder: msgspec.json.Decoder[T], body: bytes) -> T:
         raise Refusal(400, "invalid_json", "The JSON is nested too deeply.") from None
 
 
-def check_value_count(body: bytes) -> None:
-    """A parsed value takes up to thirty times its bytes, so refuse a huge number unparsed."""
+def check_value_count(body: bytes, may_be_glove: bool = False) -> None:
+    """A parsed value takes up to thirty times its bytes, so refuse a huge number unparsed.
+
+    Rows of GloVe are packed as they are parsed, so a request may have more of those.
+    """
     if len(body) < 2 * _MAX_VALUES:
         return
     lists = body.count(b"[")
-    outside_rows = max(0, body.count(b",") - GLOVE_WIDTH * lists)
+    outside_rows = body.count(b",") - (GLOVE_WIDTH * lists if may_be_glove else 0)
     if max(outside_rows, lists + body.count(b"{") + body.count(b'"') // 2) > _MAX_VALUES:
         message = f"The input has over {_MAX_VALUES:,} values outside GloVe rows. Send it in parts."
         raise Refusal(413, "too_many_items", message)

@@ -13,6 +13,11 @@ DESCRIPTIONS = {
 }
 
 
+def is_option(name: str) -> bool:
+    """Whether a name in a query or a form means something here."""
+    return name in DESCRIPTIONS or name.endswith("_column")
+
+
 class Options(dict[str, str]):
     """An option that is given twice must have the same value, except that `include` adds up."""
 
@@ -31,7 +36,7 @@ class Options(dict[str, str]):
                 if not details.issubset(DETAILS):
                     raise Refusal(422, "invalid_request", "include takes targets and reasons.")
                 self.include = tuple(sorted(details))
-            elif name in DESCRIPTIONS or name.endswith("_column"):
+            elif is_option(name):
                 self._set(name, value)
 
     def columns(self) -> dict[str, str]:

@@ -91,16 +91,19 @@ _SEQUENCES = re.compile(rb"\[\s*\[\s*[\[\]]")
 def read_submission(exchange: Exchange, body: bytes, options: Options) -> Submission:
     """`options` holds the query, and gains what the body itself sets, such as the model."""
     media_type = exchange.media_type
-    if media_type in ("application/json", *_UNTYPED) or media_type.endswith("+json"):
-        return _read_json(body, media_type, options)
-    if media_type == "text/plain" and _is_meant_as_request(body):  # As `fetch` sends a string.
-        return _read_json(body, media_type, options)
+    if media_type in ("application/json", "text/plain", *_UNTYPED) or media_type.endswith("+json"):
+        mended = mend(body)
+        fields = _outline(mended)
+        # Plain text is a file, unless it is a request that `fetch` sent as a string.
+        if media_type != "text/plain" or not {*_INPUTS, "inputs"}.isdisjoint(fields or ()):
+            return _read_json(mended, fields, media_type, options)
     if media_type == NPY:
         return read_npy(body)
-    upload, *others = read_uploads(exchange, body, options)
-    if others:
+    uploads = [each for each in read_uploads(exchange, body, options) if each.field == "file"]
+    if len(uploads) != 1:
         message = "The form needs exactly one field named file. POST /report takes several."
-        raise Refusal(422, "invalid_request", message)
+        raise Refusal(422, "invalid_request", message + _FILE_HINT)
+    (upload,) = uploads
     return read_npy(upload.content) if upload.content.startswith(NPY_MAGIC) else upload
 
 
@@ -120,31 +123,27 @@ def read_uploads(exchange: Exchange, body: bytes, options: Options) -> list[Uplo
 
 def _outline(body: bytes) -> dict[str, msgspec.Raw] | None:
     """The fields of a JSON object, with their values left unparsed. None for anything else."""
-    check_value_count(body)
+    check_value_count(body, may_be_glove=True)
     try:
         return _OUTLINE.decode(body)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
 
 
-def _is_meant_as_request(body: bytes) -> bool:
-    fields = _outline(mend(body))
-    return fields is not None and not fields.keys().isdisjoint({*_INPUTS, "inputs"})
-
-
-def _read_json(body: bytes, media_type: str, options: Options) -> Submission:
-    body = mend(body)
-    fields = _outline(body)
+def _read_json(
+    body: bytes, fields: dict[str, msgspec.Raw] | None, media_type: str, options: Options
+) -> Submission:
     if fields is not None and fields.keys() <= _FIELDS:
         nested = "glove" in fields and bool(_SEQUENCES.match(fields["glove"]))
         return _read_request(parse_json(_REQUESTS[nested], body), nested, options)
     if fields and "inputs" in fields and _INPUTS.isdisjoint(fields):
         return ForHuggingFace(body)
+    if media_type not in _UNTYPED and "glove" not in (fields or ()):
+        from mctn.readers import is_transcript_json
 
-    from mctn.readers import is_transcript_json
-
-    if media_type not in _UNTYPED and is_transcript_json(body):
-        return Upload(body, media_type="application/json")
+        check_value_count(body)
+        if is_transcript_json(body):
+            return Upload(body, media_type="application/json")
     raise _neither_request_nor_file(body, _FILE_HINT if media_type in _UNTYPED else "")
 
 

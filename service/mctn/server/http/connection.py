@@ -2,10 +2,7 @@
 
 import asyncio
 import socket
-import time
 from collections.abc import Callable
-from email.utils import formatdate
-from functools import lru_cache
 from typing import Any
 
 import httptools
@@ -237,15 +234,10 @@ class Connection(HttpToolsProtocol):
         self.loop.call_later(_LINGER_SECONDS, self.transport.close)
 
     def _head(self, status: int, headers: bytes, length: int | None, keep_alive: bool) -> bytes:
-        return b"%sdate: %s\r\n%s%s%s\r\n" % (
+        return b"%s%s%s%s%s\r\n" % (
             STATUS_LINE[status][self._sent_ahead :],
-            _date(int(time.time())),
+            b"".join([b"%s: %s\r\n" % header for header in self.server_state.default_headers]),
             headers,
             b"" if length is None else b"content-length: %d\r\n" % length,
             b"" if keep_alive else b"connection: close\r\n",
         )
-
-
-@lru_cache(maxsize=1)
-def _date(second: int) -> bytes:
-    return formatdate(second, usegmt=True).encode()

@@ -44,6 +44,8 @@ def json_logs(level: str) -> Iterator[None]:
     logging.basicConfig(handlers=[_Handler()], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     logger.setLevel(level.upper())
+    # It calls a client's malformed form an error, which here means a fault in the server.
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
     finished = threading.Event()
     writer = threading.Thread(target=_write_until, args=[finished], name="logs", daemon=True)
     writer.start()

@@ -73,6 +73,7 @@ class Server(uvicorn.Server):
             log_config=None,
             access_log=False,
             proxy_headers=False,
+            server_header=False,
             backlog=4096,
             timeout_graceful_shutdown=settings.shutdown_timeout,  # type: ignore[arg-type]
         )

@@ -46,6 +46,7 @@ class ClassifyRequest(msgspec.Struct):
     inputs: str | list[str | list[str]]
     parameters: ClassifyParameters | None = None
     raw_scores: bool = False
+    model: str | None = None
 
 
 class ClassScore(Shape):
@@ -65,6 +66,7 @@ class _Asked:
     alone: bool
     top_k: int | None
     function: str
+    model: str | None
 
 
 async def classify(service: Service, exchange: Exchange, body: bytes) -> Reply:
@@ -83,6 +85,7 @@ async def _answer(
 ) -> Reply:
     asked = await service.parse(exchange, body, partial(_read, body, as_embeddings_server))
     options = Options(pair for pair in exchange.query() if pair[0] == "model")
+    options.add([("model", asked.model)])
     predictions, model = await service.score_texts(exchange, asked.texts, options)
     return await service.finish(exchange, partial(_write, asked, predictions, model))
 
@@ -97,7 +100,7 @@ def _read(body: bytes, as_embeddings_server: bool) -> _Asked:
     if function not in _SCORES:
         raise Refusal(422, "invalid_request", f"function_to_apply is one of {', '.join(_SCORES)}.")
     texts = [_text(item) for item in ([inputs] if alone else inputs)]
-    return _Asked(texts, alone and as_embeddings_server, parameters.top_k, function)
+    return _Asked(texts, alone and as_embeddings_server, parameters.top_k, function, request.model)
 
 
 def _is_flat(inputs: list[str | list[str]]) -> bool:

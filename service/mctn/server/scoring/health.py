@@ -35,7 +35,7 @@ class Health:
             raise Refusal(503, "shutting_down", "The server is shutting down.")
 
     def suspect_device(self) -> None:
-        """A request failed on the device. Find out whether a harmless input fails there too."""
+        """A request failed through no fault of its own. Find out whether a sample fails too."""
         if not self._trials or self._trials.done():
             self._trials = asyncio.create_task(self._try_until_it_works())
 
@@ -43,9 +43,9 @@ class Health:
         for _ in range(_TRIALS):
             try:
                 await asyncio.to_thread(self._try_models)
-            except DeviceError as error:
-                self._failure = error
-                log(logging.ERROR, error.message, {"error": error.code})
+            except Exception as error:  # Only the sample ran, so this quotes no user's text.
+                self._failure = DeviceError("device_failed", str(error) or type(error).__name__)
+                log(logging.ERROR, self._failure.message, {"error": self._failure.code})
                 await asyncio.sleep(_SECONDS_BETWEEN_TRIALS)
             else:
                 self._failure = None

@@ -49,7 +49,7 @@ class Scorers:
         return self._detailed[model, include]
 
     def try_each(self) -> None:
-        """Run a sample through every model. Raises DeviceError if a device has failed."""
+        """Run a sample through every model. Raises whatever a run fails with."""
         for (_, kind), scorer in self._plain.items():
             scorer.run(pieces_of(scorer.encode([_SAMPLES[kind]], 0)))
 
@@ -65,7 +65,12 @@ def _timed_scorer(model: Predictor, kind: Kind, metrics: Metrics) -> Scorer:
 def _encode_texts(
     model: Predictor, include: tuple[str, ...], texts: Sequence[Any], first: int
 ) -> list[Encoded]:
-    return [model.encode(text, include) for text in texts]
+    return [
+        InputError("invalid_text", "The text is null, so there is nothing to judge.")
+        if text is None
+        else model.encode(text, include)
+        for text in texts
+    ]
 
 
 def _encode_glove(model: Predictor, sequences: Sequence[Any], first: int) -> list[Encoded]:
