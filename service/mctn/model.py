@@ -88,6 +88,8 @@ class Model(Predictor):
         from mctn.readers import read_call
 
         name, content = as_source(source)
+        if isinstance(content, Path) and content.is_dir():
+            raise InputError("many_calls", "That is a folder. Pass it to report() instead.")
         call = read_call(content, name=name, columns=columns)
         return score_call(call, self, Options(as_details(include), as_name(customer), state))
 

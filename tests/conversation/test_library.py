@@ -174,3 +174,8 @@ def test_a_pickle_does_not_load_another_version(tmp_path):
     (folder / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(mctn.BundleError, match="was pickled at"):
         pickle.loads(pickled)
+
+
+def test_a_folder_is_not_one_call(fast, tmp_path):
+    with pytest.raises(mctn.InputError, match="report"):
+        fast.predict_transcript(tmp_path)

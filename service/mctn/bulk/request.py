@@ -6,18 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from mctn.errors import InputError
+from mctn.report.files import OUTPUT_STYLES
 from mctn.report.groups import TOPIC
-
-STYLES = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".xlsx": "xlsx",
-    ".parquet": "parquet",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "json",
-    ".html": "html",
-}
 
 
 @dataclass(frozen=True)
@@ -33,15 +23,16 @@ class Request:
     columns: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.output and self.output.suffix.lower() not in STYLES:
-            raise InputError("bad_output", f"The output must end in one of {', '.join(STYLES)}.")
+        if self.output and self.output.suffix.lower() not in OUTPUT_STYLES:
+            endings = ", ".join(OUTPUT_STYLES)
+            raise InputError("bad_output", f"The output must end in one of {endings}.")
 
     @property
     def style(self) -> str:
-        """One of the `STYLES`, or "readable" for the terminal."""
+        """One of the `OUTPUT_STYLES`, or "readable" for the terminal."""
         if self.output is None:
             return "json" if self.json else "readable"
-        return STYLES[self.output.suffix.lower()]
+        return OUTPUT_STYLES[self.output.suffix.lower()]
 
     @property
     def is_ranked(self) -> bool:

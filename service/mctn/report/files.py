@@ -10,13 +10,23 @@ from typing import NamedTuple
 from mctn.errors import InputError
 from mctn.readers import Source, kind_of
 
+# The endings of the files that we write, and the style of each.
+OUTPUT_STYLES = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".html": "html",
+}
 # Workbooks and Parquet files are compressed, so those that we write carry these words in plain.
 SIGNATURE = "Scored by mctn"
 # The codes of the reasons to skip a file.
 OWN_OUTPUT, OTHER_FILE = "own_output", "other_file"
 
 _PAPERWORK = ("readme", "license", "licence", "changelog", "requirements")
-_OUTPUT_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".json", ".html")
 # What every output has near one of its ends: the names of the probabilities or of an interval.
 _OUR_MARKS = re.compile(
     rb'p_negative[,;\t](mctn_)?p_neutral|probabilities": ?\{"negative"'
@@ -74,7 +84,7 @@ def reason_to_skip(file: File) -> InputError | None:
     name = PurePath(file.name)
     # A file that cannot be looked at fails in its turn, when it is opened.
     with suppress(OSError):
-        if name.suffix.lower() in _OUTPUT_ENDINGS and _OUR_MARKS.search(_both_ends(file.source)):
+        if name.suffix.lower() in OUTPUT_STYLES and _OUR_MARKS.search(_both_ends(file.source)):
             return own_output()
         if _has_other_name(name) or _is_special(file.source):
             return InputError(OTHER_FILE, "Not a transcript.")
