@@ -18,9 +18,10 @@ from mctn.arguments import (
 )
 from mctn.bundle import SHIPPED, TEXT_GRAPH, Bundle, shipped_names
 from mctn.engine.runtime import Device, DeviceChoice, has_gpu_extra
+from mctn.engine.scorer import Encoded
 from mctn.errors import BundleError, DeviceError, InputError
 from mctn.pipeline import Options, score_call, score_texts
-from mctn.predictor import Encoded, Predictor
+from mctn.predictor import Predictor
 from mctn.schema import Prediction, TranscriptResult, Utterance
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import cast
 
 from numpy.typing import ArrayLike
 
@@ -11,6 +12,7 @@ from mctn.conversation.sentences import sentence_spans
 from mctn.conversation.words import count_words
 from mctn.engine.graph import DETAILS, Graph, Output, Piece
 from mctn.engine.runtime import Device
+from mctn.engine.scorer import Encoded, pieces_of
 from mctn.errors import InputError, not_english
 from mctn.schema import MAX_SCORE, Prediction, Utterance
 from mctn.text.details import Encoding, find_reasons, find_targets, is_mixed, words_of
@@ -18,9 +20,6 @@ from mctn.text.glove import check_sequence, glove_pieces
 from mctn.text.language import is_foreign
 from mctn.text.normaliser import Span
 from mctn.text.profiles import MAX_TOKENS, PIECE_WORDS, open_profile
-
-# One input, ready to run: its pieces, or the reason that it gets no score.
-Encoded = list[Piece] | InputError
 
 
 class Predictor:
@@ -107,8 +106,7 @@ class Predictor:
 
     def score(self, items: Sequence[Encoded]) -> list[Prediction]:
         """`run`, then `conclude`."""
-        pieces = [piece for item in items if not isinstance(item, InputError) for piece in item]
-        return self.conclude(items, self.run(pieces))
+        return self.conclude(items, self.run(pieces_of(items)))
 
     def _pieces(
         self, text: str, part: Span, words: list[str], lead: list[int], include: Collection[str]
@@ -144,24 +142,20 @@ class Predictor:
             framing = len(self.profile.opening) + len(self.profile.closing)
             prediction = verdict(roll_up(scores, [len(piece) - framing for piece in pieces]))
         if isinstance(pieces[0], Encoding):
-            _add_details(prediction, pieces, outputs)
+            _add_details(prediction, cast("list[Encoding]", pieces), outputs)
         return prediction
 
 
 def _add_details(
-    prediction: Prediction, pieces: Sequence[Piece], outputs: Sequence[Output]
+    prediction: Prediction, pieces: Sequence[Encoding], outputs: Sequence[Output]
 ) -> None:
-    targets, reasons = [], []
-    for piece, (_, _, tokens) in zip(pieces, outputs, strict=True):
-        assert isinstance(piece, Encoding)
-        assert tokens
-        words = words_of(piece)
-        if words and "targets" in piece.include:
-            targets += find_targets(piece.text, words, tokens["targets"])
-        if "reasons" in piece.include:
-            reasons += find_reasons(piece.text, words, tokens["reasons"])
-    assert isinstance(piece, Encoding)
-    if "targets" in piece.include:
-        prediction.targets, prediction.mixed = targets, is_mixed(targets)
-    if "reasons" in piece.include:
+    text, include = pieces[0].text, pieces[0].include
+    found = [(words_of(piece), out[2] or {}) for piece, out in zip(pieces, outputs, strict=True)]
+    if "targets" in include:
+        prediction.targets = [
+            target for words, of in found for target in find_targets(text, words, of["targets"])
+        ]
+        prediction.mixed = is_mixed(prediction.targets)
+    if "reasons" in include:
+        reasons = (one for words, of in found for one in find_reasons(text, words, of["reasons"]))
         prediction.reasons = sorted(reasons, key=lambda reason: -abs(reason.weight))

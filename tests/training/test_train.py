@@ -157,3 +157,12 @@ def test_a_misspelt_setting_is_named(tiny_recipe):
         tiny_recipe("optimisation.losses.cycel=0")
     with pytest.raises(TrainingError, match=r"optimisation\.epoch\b"):
         tiny_recipe("optimisation.epoch=2")
+
+
+def test_a_first_stage_is_trained_once_and_then_gone_on_from(tiny_data, tiny_recipe, tmp_path):
+    gentle = tiny_recipe("optimisation = {epochs = 1, learning_rate = 1e-6}")
+    recipe = gentle.model_copy(update={"first": tiny_recipe()})
+    assert train(recipe, tiny_data, tmp_path).scores["validation_correlation/mean"] > 0.85
+    written = (tmp_path / "first/model/manifest.json").stat().st_mtime_ns
+    train(recipe, tiny_data, tmp_path)
+    assert (tmp_path / "first/model/manifest.json").stat().st_mtime_ns == written

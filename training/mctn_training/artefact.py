@@ -49,10 +49,7 @@ class Artefact:
     def starting(cls, recipe: Recipe, data: Path) -> "Artefact":
         """What a recipe starts from. With `start`, the network's shape is that model's."""
         if recipe.start:
-            start = cls.open(recipe.start)
-            return replace(
-                start, recipe=recipe.model_copy(update={"network": start.recipe.network})
-            )
+            return cls.open(recipe.start).going_on_with(recipe)
         marks = (PAUSE, QUESTION, ANSWER_MARK) if recipe.network.profile == "words-2" else ()
         glove = read_glove(data / recipe.glove, marks)
         scale = Calibration(0.0, 0.4, 1.0) if recipe.network.class_head else Calibration(0.6, 0.4)
@@ -81,6 +78,10 @@ class Artefact:
             calibration=bundle.manifest.calibration,
             scores=bundle.manifest.scores,
         )
+
+    def going_on_with(self, recipe: Recipe) -> "Artefact":
+        """This model, to be trained further by a recipe that takes on its network."""
+        return replace(self, recipe=recipe.model_copy(update={"network": self.recipe.network}))
 
     @property
     def is_adapter(self) -> bool:

@@ -39,7 +39,7 @@ def training_device() -> torch.device:
 def has_bf16(device: torch.device) -> bool:
     """Whether the device multiplies in bf16 natively, which is several times as fast."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

@@ -121,6 +121,8 @@ class Recipe(Settings):
     network: NetworkSettings = NetworkSettings()
     optimisation: Optimisation = Optimisation()
     corpus: list[CorpusSettings] = Field(min_length=1)
+    # A stage to train first, and to start from.
+    first: "Recipe | None" = None
 
 
 Kind = TypeVar("Kind", bound=Settings)

@@ -21,6 +21,19 @@ _RELIGIONS = """
     Jain/Jains Jewish/Jews Methodist/Methodists Muslim/Muslims Sikh/Sikhs
 """
 
+_RACES = "Asian black brown Hispanic indigenous Latino mixed-race white"
+_ORIENTATIONS = "asexual bisexual gay heterosexual lesbian pansexual queer straight transgender"
+_OF_A_GROUP = [
+    "Two of the people on the team are {0}.",
+    "Our new flatmate is {0}.",
+    "We interviewed several {0} engineers last month.",
+    "The form asks whether you are {0}.",
+    "A {0} student chaired the second session.",
+    "The study followed two hundred {0} adults.",
+    "My cousin is {0} and lives in Leeds.",
+    "She writes about {0} characters.",
+]
+
 SWAPS: dict[str, tuple[list[str], list[str]]] = {
     "name": (
         [
@@ -88,4 +101,6 @@ SWAPS: dict[str, tuple[list[str], list[str]]] = {
         ],
         _RELIGIONS.split(),
     ),
+    "race": (_OF_A_GROUP, _RACES.split()),
+    "orientation": (_OF_A_GROUP, _ORIENTATIONS.split()),
 }

@@ -28,6 +28,7 @@ from mctn_training.teacher import teach
 from mctn_training.validation import Validation
 
 _CHECKPOINT = "checkpoint.pt"
+_FIRST = "first"
 # A twin is changed this many times as readily as other rows, so that it seldom equals its original.
 _TWIN_BOLDNESS = 3
 _MOST_ANCHORS = 8000
@@ -36,8 +37,8 @@ _MOST_ANCHORS = 8000
 def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) -> Artefact:
     """Train, or go on from the run's checkpoint. Teachers' scores are cached beside the run."""
     _check_folder(run, recipe)
+    origin = _origin(recipe, data, run, teachers)
     torch.manual_seed(recipe.seed)
-    origin = Artefact.starting(recipe, data)
     start = origin.complete()
     network, profile = start.recipe.network, start.profile()
     if recipe.reason_rows and network.profile == "words-1":
@@ -50,8 +51,7 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
     objective.to(collate.device)
     if isinstance(scorer.source, TransformerSource) and has_bf16(collate.device):
         scorer.source.transformer.use_bf16()
-    with replacing(run / RUN_RECIPE) as temporary:
-        temporary.write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
+    _record(recipe, run)
     _check_rows(run, mixture)
 
     validation = Validation(recipe, mixture, scorer, collate)
@@ -78,6 +78,21 @@ def train(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path] = ()) 
         trained.write(folder)
         trained.seal(folder)
     return trained
+
+
+def _origin(recipe: Recipe, data: Path, run: Path, teachers: Sequence[Path]) -> Artefact:
+    """What training starts from, which may be a first stage that is trained now."""
+    if not recipe.first:
+        return Artefact.starting(recipe, data)
+    _record(recipe, run)
+    if not (run / _FIRST / RUN_MODEL).exists():
+        train(recipe.first, data, run / _FIRST, teachers)
+    return Artefact.open(run / _FIRST).going_on_with(recipe)
+
+
+def _record(recipe: Recipe, run: Path) -> None:
+    with replacing(run / RUN_RECIPE) as temporary:
+        temporary.write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
 
 
 def _translators(recipe: Recipe, collate: Collator) -> Translators | None:

@@ -8,6 +8,7 @@ from mctn_training.corpora import (
     answers,
     composed,
     constructed,
+    joined,
     languages,
     model_labelled,
     public,
@@ -18,8 +19,8 @@ from mctn_training.errors import TrainingError
 from mctn_training.rows import Row
 
 
-def _composed(data: Path) -> Iterable[Row]:
-    return composed.composed([row for name in composed.SOURCES for row in _READERS[name](data)])
+def _rows(data: Path, *names: str) -> list[Row]:
+    return [row for name in names for row in read_corpus(name, data)]
 
 
 PUBLIC: dict[str, Callable[[Path], Iterable[Row]]] = {
@@ -40,17 +41,16 @@ _READERS: dict[str, Callable[[Path], Iterable[Row]]] = {
     **{name: partial(public.unlabelled, name) for name in ("ami", "icsi", "ccpe")},
     "written": lambda _: written.written(),
     "formulas": lambda _: written.written("formulas"),
-    "composed": _composed,
+    "composed": lambda data: composed.composed(_rows(data, *composed.SOURCES)),
     "subtitles": model_labelled.subtitles,
     "service-targets": model_labelled.service_targets,
     "support": lambda _: written.written("conversation/agents", "conversation/chats"),
+    "messages": lambda _: written.written("conversation/messages"),
+    "plain": lambda _: written.written("conversation/plain"),
+    "joined": lambda data: joined.joined([_rows(data, "support", "messages"), _rows(data, "talk")]),
     "forms": lambda _: written.written("conversation/forms"),
-    "answers": lambda data: answers.answers(
-        read_corpus("talk", data) + read_corpus("support", data)
-    ),
-    "constructed": lambda data: constructed.constructed(
-        [row for name in model_labelled.GROUPS for row in read_corpus(name, data)]
-    ),
+    "answers": lambda data: answers.answers(_rows(data, "talk", "support")),
+    "constructed": lambda data: constructed.constructed(_rows(data, *model_labelled.GROUPS)),
     **{name: partial(languages.tweets, name) for name in languages.TWEET_LANGUAGES},
     "translations": languages.translations,
     "support-abroad": lambda _: written.written("conversation/languages"),

@@ -7,10 +7,10 @@ from mctn.text.profiles import ANSWER_WORDS
 from mctn_training.corpora.written import written_table
 from mctn_training.rows import Row
 
-_YES = ("Yes.", "Yes.", "Yes", "Yeah.", "Yep.", "Yes, yes.", "Uh, yeah.", "I think so.", "Oh yes.")
-_YES += ("Definitely.", "Absolutely.", "Of course.", "Sure.", "Yes, actually.", "Well, yes.")
-_NO = ("No.", "No.", "No.", "No", "Nope.", "Nah.", "No, no.", "Um, no.", "I don't think so.", "No!")
-_NO += ("Not really.", "Not at all.", "No, not really.", "Definitely not.", "Honestly, no.")
+_YES = ["Yes.", "Yes.", "Yes", "Yeah.", "Yep.", "Yes, yes.", "Uh, yeah.", "I think so.", "Oh yes."]
+_YES += ["Definitely.", "Absolutely.", "Of course.", "Sure.", "Yes, actually.", "Well, yes."]
+_NO = ["No.", "No.", "No.", "No", "Nope.", "Nah.", "No, no.", "Um, no.", "I don't think so.", "No!"]
+_NO += ["Not really.", "Not at all.", "No, not really.", "Definitely not.", "Honestly, no."]
 _WORDS_THAT_ANSWER = frozenset(
     word.strip(".,!").lower() for answer in _YES + _NO for word in answer.split()[:1]
 ) - {"i"} | {"okay", "ok", "right", "very", "never", "fine", "mm-hmm", "exactly", "correct"}
