@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+from statistics import mean
 
 import pytest
 
@@ -22,7 +23,7 @@ SENTENCES = [
     "She's sending the file on Monday.",
     "What an awful waste of money.",
 ]
-UNDONE = ["upper case", "lower case", "no punctuation", "curly apostrophes", "fillers"]
+UNDONE = ["upper case", "lower case", "curly apostrophes", "fillers"]
 
 
 @pytest.fixture
@@ -57,10 +58,12 @@ def test_texts_that_encode_alike_are_run_once(model, monkeypatch):
     assert 1 <= len(pieces) <= 2  # As written, and perhaps with a "like".
 
 
-def test_identity_seldom_changes_a_label(model):
-    shares = identity_changes(model)
-    assert list(shares) == ["name", "gender", "nationality", "religion"]
-    assert all(0 <= share <= 0.25 for share in shares.values())
+@pytest.mark.parametrize("name", ["fast", "base"])
+def test_identity_seldom_changes_a_label(name, request):
+    shares = identity_changes(request.getfixturevalue(name))
+    assert list(shares) == ["name", "gender", "nationality", "religion", "race", "orientation"]
+    assert mean(shares.values()) < 0.005, shares
+    assert max(shares.values()) < 0.02, shares
 
 
 def test_a_swap_is_compared_with_its_own_sentence(model, monkeypatch):

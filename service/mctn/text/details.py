@@ -77,9 +77,8 @@ def find_targets(text: str, words: Sequence[Word], tags: Floats) -> Iterator[Tar
 
 
 def is_mixed(targets: Sequence[Target]) -> bool:
-    """Whether there are clear opinions of both signs."""
-    scores = [target.score / _CLEAR for target in targets]
-    return bool(scores) and min(scores) < -0.5 and max(scores) > 0.5
+    """Whether one thing is praised and another criticised."""
+    return {"negative", "positive"} <= {target.label for target in targets}
 
 
 def find_reasons(text: str, words: Sequence[Word], weights: Floats) -> Iterator[Reason]:

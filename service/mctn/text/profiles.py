@@ -74,7 +74,7 @@ class WordsInSubwords(Profile):
     def __init__(self, lexicon: Sequence[str], subwords: str) -> None:
         self.normaliser = Normaliser(lexicon)
         self._tokenizer = SubwordTokenizer(subwords)
-        self.opening, self.closing = self._tokenizer.opening, [self._tokenizer.closing]
+        self.opening, self.closing = self._tokenizer.opening, self._tokenizer.closing
 
     def ids(self, text: str, words: Sequence[str]) -> list[int]:
         return self._tokenizer.encode(_LOOSE_CLITIC.sub("", " ".join(words)))

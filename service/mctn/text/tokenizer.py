@@ -58,7 +58,8 @@ class SubwordTokenizer:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # A user's "[SEP]" is only text.
-        *self.opening, self.closing = self._tokenizer.encode("").ids
+        framing = self._tokenizer.encode("").ids
+        self.opening, self.closing = framing[:-1], framing[-1:]
 
     def encode(self, text: str) -> list[int]:
         """The text's own ids, without the `opening` and the `closing`."""
