@@ -8,13 +8,11 @@ import torch
 
 import mctn
 from mctn.bundle import SHIPPED
-from mctn.calibration import Calibration
 from mctn.cli import main
 from mctn.schema import LABELS
 from mctn_training.artefact import Artefact
 from mctn_training.corpora import read_corpus
 from mctn_training.export import export
-from mctn_training.networks.objective import class_log_probabilities
 from mctn_training.rows import Mark
 from mctn_training.train import train
 
@@ -69,15 +67,6 @@ def test_the_exit_answers_when_it_is_sure_whether_or_not_details_are_asked_for(r
         assert detailed[0].reasons
         scores.append([p.score for p in plain])
     assert scores[0] != scores[1]
-
-
-@pytest.mark.parametrize("scale", [Calibration(0.7, 0.4), Calibration(-0.2, 0.5, 1.3)])
-def test_training_and_serving_give_the_same_probabilities(scale):
-    outputs = torch.randn(20, 2, generator=torch.Generator().manual_seed(0))
-    values = [value and torch.tensor(value) for value in vars(scale).values()]
-    served = [[*scale.predict(*row).probabilities.values()] for row in outputs.tolist()]
-    trained = class_log_probabilities(outputs, *values).exp()
-    torch.testing.assert_close(trained, torch.tensor(served), atol=1e-4, rtol=0)
 
 
 def test_evaluate_takes_named_columns_and_shows_its_errors(tmp_path, capsys):

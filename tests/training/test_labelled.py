@@ -93,5 +93,8 @@ def test_only_mosis_train_fold_has_targets(data):
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_each_public_corpus_has_all_classes_in_training_and_validation(data, name):
-    found = {(row.split, row.true_class) for row in read_corpus(name, data) if row.is_labelled}
+    def classes(row):
+        return [row.true_class] if row.marks is None else [mark.label for mark in row.marks]
+
+    found = {(row.split, label) for row in read_corpus(name, data) for label in classes(row)}
     assert found >= {(split, label) for split in ("train", "valid") for label in range(3)}

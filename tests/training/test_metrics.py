@@ -10,6 +10,8 @@ from mctn_training.calibration import calibrate
 from mctn_training.metrics import calibration_error, f1, score_metrics
 from mctn_training.networks.objective import class_log_probabilities
 
+SCALES = st.floats(0.1, 2)
+
 
 def test_zero_labels_count_as_positive_or_not_at_all():
     figures = score_metrics(np.array([-0.2, 1.0, -2.4, 0.4]), np.array([0.0, 2.0, -2.0, -1.0]))
@@ -31,16 +33,21 @@ def test_calibration_error_is_the_gap_in_each_bin():
     assert calibration_error(confidence, correct) == pytest.approx(0.45)
 
 
-@given(st.floats(-3, 3), st.floats(0.1, 2), st.floats(0.1, 2))
-def test_training_and_serving_give_the_same_probabilities(score, threshold, temperature):
-    served = Calibration(threshold, temperature).predict(score).probabilities
-    trained = class_log_probabilities(*torch.tensor([[score], [threshold], [temperature]])).exp()
-    assert trained[0].tolist() == pytest.approx(list(served.values()), abs=1e-5)
+@given(st.floats(-3, 3), st.floats(-6, 6), SCALES, SCALES, st.none() | SCALES)
+def test_training_and_serving_give_the_same_probabilities(
+    score, neutrality, threshold, temperature, blur
+):
+    served = Calibration(threshold, temperature, blur).predict(score, neutrality).probabilities
+    scale = [value and torch.tensor(value) for value in (threshold, temperature, blur)]
+    trained = class_log_probabilities(torch.tensor([[score, neutrality]]), *scale).exp()
+    assert trained[0].tolist() == pytest.approx(list(served.values()), abs=1e-4)
 
 
 def test_calibration_recovers_the_scale_that_made_the_labels():
     rng, true = np.random.default_rng(0), Calibration(0.9, 0.3)
     scores = rng.uniform(-3, 3, 4000).tolist()
     classes = [rng.choice(3, p=list(true.predict(s).probabilities.values())) for s in scores]
-    found = calibrate(scores, classes, Calibration(0.5, 0.6))
+    found = calibrate(
+        torch.tensor([[score, 0] for score in scores]), classes, Calibration(0.5, 0.6)
+    )
     assert (found.threshold, found.temperature) == pytest.approx((0.9, 0.3), abs=0.06)
