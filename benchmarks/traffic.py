@@ -36,7 +36,8 @@ def make_requests(model_name, *, mixed=False, characters=0):
     texts = chance.sample([row.text for row in written()], 500)
     if characters:
         texts = [textwrap.shorten(" ".join(chance.sample(texts, 30)), characters) for _ in texts]
-    predictions = mctn.load(model_name, device="cpu").predict(texts)
+    model = mctn.load(model_name, device="cpu")
+    predictions = model.predict(texts)
     scores = {text: each.score for text, each in zip(texts, predictions, strict=True)}
     texts = [text for text in texts if scores[text] is not None]
 
@@ -45,10 +46,13 @@ def make_requests(model_name, *, mixed=False, characters=0):
 
     requests = [request({"text": text}, [text]) for text in texts]
     if mixed:
-        for _ in range(200):
+        for _ in range(50):
             listed, spoken = chance.sample(texts, 100), chance.sample(texts, 40)
             turns = [{"speaker": "AB"[n % 2], "text": text} for n, text in enumerate(spoken)]
-            requests += [request({"texts": listed}, listed), request({"transcript": turns}, spoken)]
+            # A short answer's score depends on the turn before it.
+            due = [segment.score for segment in model.predict_transcript(turns).segments]
+            call = Request(json.dumps({"transcript": turns}).encode(), due)
+            requests += [request({"texts": listed}, listed), call] * 4
         requests += [Request(b'{"text": "cut sh', [], status=400)] * 10
     chance.shuffle(requests)
     return requests
