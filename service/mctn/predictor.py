@@ -66,7 +66,7 @@ class Predictor:
             return InputError("invalid_text", f"Expected a str, not {type(text).__name__}.")
         words = self.normaliser.words(text)
         if not words:
-            return InputError("empty_input", "The text has no words to judge.")
+            return _no_words()
         if not self.multilingual and is_foreign(words, self.normaliser.ranks):
             return not_english()
         lead = self.profile.lead(text, question)
@@ -79,7 +79,7 @@ class Predictor:
                 if (said := self.normaliser.words(text[start:end]))
                 for piece in self._pieces(text, (start, end), said, lead, include)
             ]
-        return pieces or InputError("empty_input", "The text has no words to judge.")
+        return pieces or _no_words()
 
     def encode_glove(self, sequence: ArrayLike) -> Encoded:
         """Raises InputError for a malformed sequence, and returns one for an empty sequence."""
@@ -117,20 +117,15 @@ class Predictor:
         ids = self.profile.ids(text[start:end], words)
         room = MAX_TOKENS - len(lead) - len(closing)
         cuts = range(0, len(ids), room)
+        framed = [[*lead, *ids[at : at + room], *closing] for at in cuts]
         if not include:
-            return [[*lead, *ids[at : at + room], *closing] for at in cuts]
+            return cast("list[Piece]", framed)
         spans = [
             (start + left, start + right) for left, right in self.profile.spans(text[start:end])
         ]
         return [
-            Encoding(
-                [*lead, *ids[at : at + room], *closing],
-                text,
-                len(lead),
-                spans[at : at + room],
-                include,
-            )
-            for at in cuts
+            Encoding(piece, text, len(lead), spans[at : at + room], include)
+            for at, piece in zip(cuts, framed, strict=True)
         ]
 
     def _prediction(self, pieces: list[Piece], remaining: Iterator[Output]) -> Prediction:
@@ -144,6 +139,10 @@ class Predictor:
         if isinstance(pieces[0], Encoding):
             _add_details(prediction, cast("list[Encoding]", pieces), outputs)
         return prediction
+
+
+def _no_words() -> InputError:
+    return InputError("empty_input", "The text has no words to judge.")
 
 
 def _add_details(
