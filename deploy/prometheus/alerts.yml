@@ -1,3 +1,4 @@
+# After changing a rule, run: promtool test rules deploy/prometheus/alerts.test.yml
 # Ratios count only the routes that score, so that probes can neither dilute nor raise them.
 groups:
   - name: mctn

@@ -1,4 +1,14 @@
-"""Score a column of Parquet files on a Ray cluster: python score.py INPUT OUTPUT."""
+"""Score a column of Parquet files on a Ray cluster: python score.py INPUT OUTPUT.
+
+Each row keeps its columns and gains score, label, p_negative, p_neutral, p_positive, error and
+model_version, with mctn_ before a name that is taken. A row with nothing to judge has nulls and an
+error code. Rows come out in any order, so keep an id. A job that fails leaves part of its output,
+which you must delete before you run it again.
+
+A cluster needs at least two CPUs, and with --device cuda each scorer takes a GPU. The job's private
+cluster stays on loopback and sends no usage statistics. It runs with an empty home folder, so it
+does not see ~/.aws or the like.
+"""
 
 import argparse
 import os
@@ -97,7 +107,7 @@ def main() -> None:
     add("input", help="a Parquet file or folder that every node can read, or a URI such as s3://…")
     add("output", help="a new folder that every node can write, or a URI")
     add("--column", default="text", help="the column to score (default: text)")
-    add("--model", default=default_model(), help="a shipped model, or a bundle on every node")
+    add("--model", default=default_model(), help="a name, or a bundle's path on every node")
     add("--device", choices=("cpu", "cuda"), default="cpu")
     add("--workers", type=int, help="most scorers at once (default: as many as fit)")
     add("--address", default=os.getenv("RAY_ADDRESS"), help="the cluster (default: a private one)")

@@ -154,7 +154,10 @@ class Moment(Shape):
 
 
 class Speaker(Shape):
-    """One speaker's part in a call. It has no result if the model could not judge their words."""
+    """One speaker's part in a call. It has no result if the model could not judge their words.
+
+    Speech with no name is under a `speaker` of null.
+    """
 
     speaker: str | None
     role: Role | None

@@ -11,7 +11,7 @@ import msgspec
 from mctn.conversation.tally import Tally
 from mctn.errors import InputError
 
-# Room for about 300,000 turns.
+# Room for about 300,000 turns, at 14 characters each. Topics take more.
 MAX_STATE_CHARACTERS = 4_000_000
 
 _CHECKSUM_BYTES = 4

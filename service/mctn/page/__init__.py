@@ -2,6 +2,9 @@
 
 Both hold the scripts in viewer/, which draw a report. The page adds those in form/, which get one
 from the server. A file's scripts are joined into one module, so they call each other by name.
+
+There is no framework and no build step. The scripts, and the CSS in styles/, are laid out as
+`prettier --print-width 100` does it. tests/page needs Chromium, and geckodriver for Firefox.
 """
 
 import base64

@@ -1,4 +1,10 @@
-"""What a table's rows are: separate texts, the turns of calls, or a whole call each."""
+"""What a table's rows are: separate texts, the turns of calls, or a whole call each.
+
+Rows are turns if there is a speaker, role or participant column, and the text is not a survey's
+question. A sender, times within a recording, or a few names that take turns also make turns, unless
+the text is a review, comment or feedback column. Beside a review, a role such as "Engineer" makes
+no turns, and a session or a file makes no calls.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Mapping

@@ -1,4 +1,8 @@
-"""Read a column of dates, in whichever order its day, month and year are written."""
+"""Read a column of dates, in whichever order its day, month and year are written.
+
+A column may mix real dates, Unix times, and text such as "2026-03-04 10:00" or "March 4, 2026". A
+Unix time counts in UTC, and a time with a zone counts on its own local day.
+"""
 
 import re
 from collections.abc import Iterable

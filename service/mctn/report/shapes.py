@@ -1,4 +1,4 @@
-"""The shapes of a report. docs/reports.md describes each field."""
+"""The shapes of a report. Their descriptions go into the OpenAPI document."""
 
 from typing import Annotated, Any, Literal
 
@@ -10,7 +10,11 @@ RowIndex = Annotated[int, Meta(ge=0, description="A place in `rows`, from 0.")]
 
 
 class BriefSegment(Shape, array_like=True):
-    """A sentence, as an array. A plain row has one, with a null text since the row has that."""
+    """A sentence, as an array. A plain row has one, with a null text since the row has that.
+
+    It is [speaker, start, end, text, score, label, error, targets, reasons]. A target is
+    [offset, length, score, label], and a reason is [offset, length, weight].
+    """
 
     speaker: Annotated[int, Meta(description="A place in `speakers`.")] | None
     start: float | None
@@ -40,7 +44,10 @@ class BriefSpeaker(Shape):
 
 
 class Detail(Shape):
-    """What lies behind a row, in few bytes, since a page holds thousands."""
+    """What lies behind a row, in few bytes, since a page holds thousands.
+
+    `quote` is a place in `segments`. A plain row with no targets or reasons has null for all this.
+    """
 
     speakers: list[BriefSpeaker]
     segments: list[BriefSegment]
@@ -75,7 +82,10 @@ class Grouping(Shape):
 
 
 class ReportTopic(Figures):
-    """A thing that people talk about. Its mentions come most negative first."""
+    """A thing that people talk about. Its mentions come most negative first.
+
+    A mention is [row, segment, score]. A report has the 200 topics that are mentioned most.
+    """
 
     topic: str
     complaint: str | None
@@ -101,7 +111,11 @@ class Problem(Shape):
 
 
 class Report(Shape):
-    """Calls or rows, ranked with the most negative first, and what they have in common."""
+    """Calls or rows, ranked with the most negative first, and what they have in common.
+
+    `unit` is "call" if there is any call. `summary` covers everything that has a score. `rows` and
+    `groups` have the columns that docs/reports.md lists. `trend` groups the rows by date.
+    """
 
     unit: Literal["call", "row"]
     summary: Figures | None

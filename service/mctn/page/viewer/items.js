@@ -1,4 +1,4 @@
-// Reads the report's JSON, which docs/reports.md describes, into the shapes that the views use.
+// Reads the report's JSON, which report/shapes.py describes, into the shapes that the views use.
 
 // A line of a list has room for this many of the user's columns.
 const MOST_FIELDS_SHOWN = 3;

@@ -1,4 +1,7 @@
-"""The ways in which plain text heads a turn. A new one is an entry here, and a sample."""
+"""The ways in which plain text heads a turn.
+
+A new one is an entry here, with a template in tests/readers/test_properties.py.
+"""
 
 import re
 from collections.abc import Callable, Sequence

@@ -1,4 +1,7 @@
-"""Where each speech recogniser keeps its words. A new one is an entry here, and a sample."""
+"""Where each speech recogniser keeps its words.
+
+A new one is an entry here, with a sample in tests/readers/recognisers/.
+"""
 
 from dataclasses import dataclass, replace
 

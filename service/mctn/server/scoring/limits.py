@@ -1,4 +1,8 @@
-"""The limits on one request, each checked before the work that it would spare."""
+"""The limits on one request, each checked before the work that it would spare.
+
+A transcript's items and characters are known only as it is read, so refusing a large one can take
+a few seconds.
+"""
 
 import re
 from collections.abc import Sequence
