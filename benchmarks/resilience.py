@@ -1,4 +1,4 @@
-"""Overload, a rolling restart behind haproxy, and a soak, on loopback, for docs/configuration.md.
+"""Overload, a rolling restart behind haproxy, and a soak, on loopback, for docs/performance.md.
 
 Exits with 1 after any 5xx, reset, timeout or wrong answer, if the overload falls short, or if
 memory grows during the soak.
@@ -24,7 +24,7 @@ from traffic import Traffic, make_requests
 
 from mctn.model import default_model
 
-PAGE = Path(__file__).parents[1] / "docs/configuration.md"
+PAGE = Path(__file__).parents[1] / "docs/performance.md"
 FAILURES = ("5xx", "reset", "timeout", "wrong")
 FLAT_MEMORY_MB = 10
 OVERLOAD = 10
