@@ -96,9 +96,22 @@ def test_a_short_answer_takes_its_meaning_from_the_question(model, question, ans
     assert model.predict(Utterance(answer, question)).label in labels
 
 
-def test_a_long_answer_speaks_for_itself(model):
-    answer = "We moved to the new office in the spring of last year."
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "We moved to the new office in the spring of last year.",
+        "It is 我们去年春天搬了新的办公室",
+    ],
+)
+def test_a_long_answer_speaks_for_itself(model, answer):
     assert model.encode(Utterance(answer, "Are you happy?")) == model.encode(answer)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text(" \x00\x0b\x1c\u0301\u2003aeéIİΣn't.😍中[]") | st.text())
+def test_subwords_that_are_remembered_by_word_are_those_of_the_whole_text(base, text):
+    tokenizer = base.profile._tokenizer
+    assert tokenizer.encode(text) == tokenizer._encoding(text).ids
 
 
 def test_a_transformer_tells_emoji_and_punctuation_apart(base):

@@ -7,6 +7,7 @@ from mctn.schema import MAX_SCORE, Prediction
 
 # Numbers are rounded to this many decimal places, which is far finer than any model can tell.
 PLACES = 5
+_UNITS = 10.0**PLACES
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,10 @@ class Calibration:
         """The prediction for a raw score, which is first held within the scale."""
         if math.isnan(score + neutrality):
             raise ArithmeticError("The model gave a score that is not a number.")
-        score = round(max(-MAX_SCORE, min(MAX_SCORE, score)), PLACES)
+        if abs(score) > MAX_SCORE:
+            score = math.copysign(MAX_SCORE, score)
+        # Rounding to whole units is several times as fast as rounding to places.
+        score = round(score * _UNITS) / _UNITS
         if self.neutral_temperature is None:
             negative = _logistic((-self.threshold - score) / self.temperature)
             positive = _logistic((score - self.threshold) / self.temperature)
@@ -41,13 +45,17 @@ class Calibration:
             felt = _logistic((self.threshold - neutrality) / self.neutral_temperature)
             positive = felt * _logistic(score / self.temperature)
             negative = felt - positive
-        negative, positive = round(negative, PLACES), round(positive, PLACES)
-        neutral = round(max(0.0, 1 - negative - positive), PLACES)
+        negative, positive = round(negative * _UNITS), round(positive * _UNITS)
+        neutral = max(0.0, _UNITS - negative - positive)
         if neutral >= negative and neutral >= positive:
             label = "neutral"
         else:
             label = "positive" if score > 0 else "negative"
-        probabilities = {"negative": negative, "neutral": neutral, "positive": positive}
+        probabilities = {
+            "negative": negative / _UNITS,
+            "neutral": neutral / _UNITS,
+            "positive": positive / _UNITS,
+        }
         return Prediction(score, label, probabilities)
 
 

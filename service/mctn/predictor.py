@@ -9,17 +9,19 @@ from numpy.typing import ArrayLike
 from mctn.bundle import GLOVE_GRAPH, INTEGER_GRAPH, TEXT_GRAPH, Bundle
 from mctn.conversation.rollup import roll_up, verdict
 from mctn.conversation.sentences import sentence_spans
-from mctn.conversation.words import count_words
 from mctn.engine.graph import DETAILS, Graph, Output, Piece
 from mctn.engine.runtime import Device
 from mctn.engine.scorer import Encoded, pieces_of
 from mctn.errors import InputError, not_english
 from mctn.schema import MAX_SCORE, Prediction, Utterance
+from mctn.text.counting import count_words
 from mctn.text.details import Encoding, find_reasons, find_targets, is_mixed, words_of
 from mctn.text.glove import check_sequence, glove_pieces
 from mctn.text.language import is_foreign
-from mctn.text.normaliser import Span
 from mctn.text.profiles import MAX_TOKENS, PIECE_WORDS, open_profile
+
+# A short text, or a sentence of a long one: where it starts, its text and its normalised words.
+_Part = tuple[int, str, list[str]]
 
 
 class Predictor:
@@ -64,22 +66,20 @@ class Predictor:
         text, question = item if isinstance(item, Utterance) else (item, None)
         if not isinstance(text, str):
             return InputError("invalid_text", f"Expected a str, not {type(text).__name__}.")
-        words = self.normaliser.words(text)
-        if not words:
-            return _no_words()
-        if not self.multilingual and is_foreign(words, self.normaliser.ranks):
+        if count_words(text) <= PIECE_WORDS:
+            words = self.normaliser.words(text)
+            parts = [(0, text, words)]
+        else:
+            sentences = [(start, text[start:end]) for start, end in sentence_spans(text)]
+            parts = [(start, said, self.normaliser.words(said)) for start, said in sentences]
+            words = [word for _, _, some in parts for word in some]
+        if words and not self.multilingual and is_foreign(words, self.normaliser.ranks):
             return not_english()
         lead = self.profile.lead(text, question)
-        if count_words(text) <= PIECE_WORDS:
-            pieces = self._pieces(text, (0, len(text)), words, lead, include)
-        else:
-            pieces = [
-                piece
-                for start, end in sentence_spans(text)
-                if (said := self.normaliser.words(text[start:end]))
-                for piece in self._pieces(text, (start, end), said, lead, include)
-            ]
-        return pieces or _no_words()
+        pieces: list[Piece] = []
+        for part in parts:
+            pieces += self._pieces(text, part, lead, include)
+        return pieces or InputError("empty_input", "The text has no words to judge.")
 
     def encode_glove(self, sequence: ArrayLike) -> Encoded:
         """Raises InputError for a malformed sequence, and returns one for an empty sequence."""
@@ -109,40 +109,36 @@ class Predictor:
         return self.conclude(items, self.run(pieces_of(items)))
 
     def _pieces(
-        self, text: str, part: Span, words: list[str], lead: list[int], include: Collection[str]
-    ) -> list[Piece]:
+        self, text: str, part: _Part, lead: list[int], include: Collection[str]
+    ) -> Sequence[Piece]:
         """One part of a text, in as many pieces as a graph needs to take all of its tokens."""
-        start, end = part
+        start, said, words = part
+        ids = self.profile.ids(said, words) if words else []
         closing = self.profile.closing
-        ids = self.profile.ids(text[start:end], words)
         room = MAX_TOKENS - len(lead) - len(closing)
-        cuts = range(0, len(ids), room)
-        framed = [[*lead, *ids[at : at + room], *closing] for at in cuts]
-        if not include:
-            return cast("list[Piece]", framed)
-        spans = [
-            (start + left, start + right) for left, right in self.profile.spans(text[start:end])
-        ]
-        return [
-            Encoding(piece, text, len(lead), spans[at : at + room], include)
-            for at, piece in zip(cuts, framed, strict=True)
-        ]
+        spans = self.profile.spans(said) if include else ()
+        pieces = []
+        for at in range(0, len(ids), room):
+            piece = [*lead, *ids[at : at + room], *closing]
+            if include:
+                placed = [(start + left, start + right) for left, right in spans[at : at + room]]
+                piece = Encoding(piece, text, len(lead), placed, include)
+            pieces.append(piece)
+        return pieces
 
     def _prediction(self, pieces: list[Piece], remaining: Iterator[Output]) -> Prediction:
-        outputs = list(islice(remaining, len(pieces)))
-        if len(outputs) == 1:
-            prediction = self.calibration.predict(*outputs[0][:2])
+        if len(pieces) == 1:
+            score, neutrality, _ = output = next(remaining)
+            outputs = [output]
+            prediction = self.calibration.predict(score, neutrality)
         else:
+            outputs = list(islice(remaining, len(pieces)))
             scores = [max(-MAX_SCORE, min(MAX_SCORE, output[0])) for output in outputs]
             framing = len(self.profile.opening) + len(self.profile.closing)
             prediction = verdict(roll_up(scores, [len(piece) - framing for piece in pieces]))
         if isinstance(pieces[0], Encoding):
             _add_details(prediction, cast("list[Encoding]", pieces), outputs)
         return prediction
-
-
-def _no_words() -> InputError:
-    return InputError("empty_input", "The text has no words to judge.")
 
 
 def _add_details(

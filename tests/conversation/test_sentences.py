@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mctn.conversation.sentences import LONGEST_SENTENCE, segments_of, sentence_spans
-from mctn.conversation.words import count_words
 from mctn.readers import Call, Turn
+from mctn.text.counting import count_words
 
 
 def sentences(*turns):

@@ -6,7 +6,8 @@ The word lists here only guide where to cut. None of them has a say in any score
 import re
 from collections.abc import Iterable, Sequence
 
-from mctn.conversation.words import OPENING_MARKS, Word, count_words, word_set
+from mctn.conversation.words import Word, word_set
+from mctn.text.counting import OPENING_MARKS, count_words
 
 # In words: the length of the parts that a long run is cut into.
 LONGEST_PHRASE = 20

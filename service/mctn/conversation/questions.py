@@ -6,8 +6,8 @@ import msgspec
 
 from mctn.conversation.boundaries import QUESTION_MARKS
 from mctn.conversation.sentences import sentence_spans
-from mctn.conversation.words import count_words
 from mctn.schema import Count
+from mctn.text.counting import count_words
 
 # A question still stands after this many more words, as in "Did that work? Take your time."
 _WORDS_AFTER_A_QUESTION = 12

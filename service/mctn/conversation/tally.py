@@ -16,9 +16,9 @@ from mctn.conversation.roles import Name, assign_roles
 from mctn.conversation.sentences import Sentence
 from mctn.conversation.speakers import SENTENCE, Sentences, Voice, verdict_on
 from mctn.conversation.topics import Topics
-from mctn.conversation.words import count_words
 from mctn.errors import not_english
 from mctn.schema import MAX_SCORE, Count, Moment, Prediction, Segment, Speaker
+from mctn.text.counting import count_words
 
 if TYPE_CHECKING:
     from mctn.readers import Call

@@ -1,22 +1,13 @@
-"""What counts as a word, in scripts with and without spaces."""
+"""A turn as words with their places and times, and words as a line again."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-# Han and kana; then Thai, Lao, Burmese and Khmer.
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
-_UNSPACED_LETTERS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-_UNSPACED = _IDEOGRAPHS + _UNSPACED_LETTERS
-OPENING_MARKS = "([{“‘«¿¡「『（《【"
+from mctn.text.counting import IDEOGRAPHS, WORD, count_words
 
-# Without spaces, a word is taken to be of the usual length: two ideographs, or five letters.
-_WORD = re.compile(
-    rf"[^\s{_UNSPACED}]+|(?:[{_IDEOGRAPHS}]{{1,2}}|[{_UNSPACED_LETTERS}]{{1,5}})"
-    rf"[^\w\s{_UNSPACED}{re.escape(OPENING_MARKS)}]*"
-)
-_BETWEEN_IDEOGRAPHS = re.compile(f"[{_IDEOGRAPHS}、，。？！]{{2}}")
+_BETWEEN_IDEOGRAPHS = re.compile(f"[{IDEOGRAPHS}、，。？！]{{2}}")
 
 
 class Word(NamedTuple):
@@ -35,11 +26,6 @@ class Word(NamedTuple):
         return self.offset + len(self.text) == following.offset
 
 
-def count_words(text: str) -> int:
-    """How many words a text has, or about as many where its script has no spaces."""
-    return len(text.split() if text.isascii() else _WORD.findall(text))
-
-
 def words_in(
     text: str, offset: int = 0, start: float | None = None, end: float | None = None
 ) -> Iterator[Word]:
@@ -48,7 +34,7 @@ def words_in(
     step = None if start is None or end is None else (end - start) / max(1, count)
     for line in text.splitlines(keepends=True):
         opens_line = count > 1
-        for match in _WORD.finditer(line):
+        for match in WORD.finditer(line):
             if start is not None and step is not None:
                 end = start + step
             yield Word(match[0], offset + match.start(), start, end, opens_line)

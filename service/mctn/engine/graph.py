@@ -86,10 +86,10 @@ class Graph:
             yield batch
 
     def _run_batch(self, pieces: Sequence[Any]) -> list[Output]:
-        lengths = np.array([len(piece) for piece in pieces], np.int32)
+        lengths = np.array(list(map(len, pieces)), np.int32)
         padded = np.zeros((len(pieces), len(pieces[0]), *self._step_shape), self._dtype)
-        for row, piece in zip(padded, pieces, strict=True):
-            row[: len(piece)] = piece
+        for row, piece in enumerate(pieces):
+            padded[row, : len(piece)] = piece
         feed = {self._input: padded, "lengths": lengths}
         details = self.details if Encoding in map(type, pieces) else ()
         if self._has_exit:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mctn.errors import InputError
-from mctn.text.normaliser import without_repeats
+from mctn.text.normaliser import may_repeat, without_repeats
 from mctn.text.profiles import PIECE_WORDS
 
 GLOVE_WIDTH = 300
@@ -37,7 +37,7 @@ def check_sequence(sequence: ArrayLike) -> Vectors:
 
 def glove_pieces(vectors: Vectors, unspoken: Vectors) -> list[Vectors]:
     """Drop padding, repeats and the `unspoken` unit vectors (punctuation, fillers), then split."""
-    norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    norms = np.sqrt(np.vecdot(vectors, vectors))
     (present,) = norms.nonzero()
     if not len(present):
         return []
@@ -48,8 +48,9 @@ def glove_pieces(vectors: Vectors, unspoken: Vectors) -> list[Vectors]:
     rows = (nearest <= 0.995 * norms).nonzero()[0].tolist() or [0]
     # Its norm and first value tell one word from another.
     fingerprints = list(zip(norms.tolist(), vectors[:, 0].tolist(), strict=True))
-    if len(set(fingerprints)) < len(fingerprints):
-        rows = [rows[at] for at in without_repeats([fingerprints[row] for row in rows])]
+    said = [fingerprints[row] for row in rows]
+    if may_repeat(said):
+        rows = [rows[at] for at in without_repeats(said)]
     # Vectors show no sentence ends, so a long sequence is cut into even runs.
     size = PIECE_WORDS if len(rows) <= PIECE_WORDS else PIECE_WORDS // 2
     return [vectors.take(rows[at : at + size], axis=0) for at in range(0, len(rows), size)]

@@ -18,8 +18,8 @@ class Memo(dict[str, tuple[T, ...]]):
     def expand(self, keys: Iterable[str]) -> list[T]:
         """Every key's parts, in order."""
         parts: list[T] = []
-        for found in map(self.__getitem__, keys):
-            parts += found
+        for key in keys:
+            parts += self[key]
         return parts
 
     def __missing__(self, key: str) -> tuple[T, ...]:

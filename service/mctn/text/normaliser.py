@@ -9,7 +9,6 @@ import re
 import unicodedata
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
-from operator import eq
 from typing import TypeVar
 
 from mctn.text.emoji import spell_out
@@ -126,10 +125,12 @@ def _fluent(words: list[Word]) -> list[Word]:
 
 
 def _without_outer_marks(words: list[Word]) -> list[Word]:
-    start = 0
-    while start < len(words) and words[start] in (PAUSE, QUESTION):
-        start += 1
-    return words[start : -1 if words and words[-1] == PAUSE else None]
+    """Trims the list in place. Its repeats have gone, so at most three marks can lead it."""
+    while words and words[0] in (PAUSE, QUESTION):
+        del words[0]
+    if words and words[-1] == PAUSE:
+        del words[-1]
+    return words
 
 
 def _without_hedges(words: list[Word]) -> list[Word]:
@@ -153,10 +154,16 @@ def _said_once(words: list[Word]) -> list[Word]:
 
 
 def may_repeat(words: Sequence[Hashable]) -> bool:
-    """Whether a word comes twice running, or a pair twice anywhere: a quick test to make first."""
-    if len(set(words)) == len(words):
-        return False
-    return any(map(eq, words, words[1:])) or len(set(pairwise(words))) < len(words) - 1
+    """Whether a word comes twice running, or a pair twice in five words: a quick first test."""
+    back_1 = back_2 = back_3 = back_4 = None
+    for word in words:
+        if word == back_1 or (word == back_2 and back_1 == back_3):
+            return True
+        if word == back_3 and back_1 == back_4:
+            return True
+        back_4 = back_3
+        back_1, back_2, back_3 = word, back_1, back_2
+    return False
 
 
 def without_repeats(words: Sequence[Hashable]) -> list[int]:

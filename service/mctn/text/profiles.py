@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from mctn.bundle import ProfileName
+from mctn.text.counting import count_words
 from mctn.text.normaliser import Normaliser, Span
 from mctn.text.tokenizer import SubwordTokenizer, WordTokenizer
 
@@ -45,7 +46,7 @@ class Profile(ABC):
 
     def lead(self, text: str, question: str | None) -> list[int]:
         """What comes before a text's own ids: the opening, and a short answer's question."""
-        if not (question and self.separator) or len(text.split()) > ANSWER_WORDS:
+        if not (question and self.separator) or count_words(text) > ANSWER_WORDS:
             return [*self.opening]
         asked = self.ids(question, self.normaliser.words(question))
         return [*self.opening, *asked[-_QUESTION_TOKENS:], *self.separator]

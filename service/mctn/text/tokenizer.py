@@ -60,11 +60,14 @@ class SubwordTokenizer:
         self._tokenizer.encode_special_tokens = True  # A user's "[SEP]" is only text.
         framing = self._tokenizer.encode("").ids
         self.opening, self.closing = framing[:-1], framing[-1:]
+        # BERT's kind reads nothing across a space, so each word need be read only once.
+        splitter = self._tokenizer.pre_tokenizer
+        self._by_word = isinstance(splitter, tokenizers.pre_tokenizers.BertPreTokenizer)
+        self._ids = Memo(lambda word: tuple(self._encoding(word).ids))
 
     def encode(self, text: str) -> list[int]:
         """The text's own ids, without the `opening` and the `closing`."""
-        ids: list[int] = self._encoding(text).ids
-        return ids
+        return self._ids.expand(text.split(" ")) if self._by_word else self._encoding(text).ids
 
     def spans(self, text: str) -> list[Span]:
         """The characters that each id came from."""
