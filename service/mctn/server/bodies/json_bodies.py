@@ -20,7 +20,7 @@ _MAX_VALUES = 2_000_000
 def mend(body: bytes) -> bytes:
     """Drop a byte order mark, and replace the half emoji that cutting a UTF-16 string leaves."""
     body = body.removeprefix(codecs.BOM_UTF8)
-    if not _HALF.search(body):
+    if b"\\" not in body or not _HALF.search(body):  # The first test is far faster.
         return body
     return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], body)
 

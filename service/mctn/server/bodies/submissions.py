@@ -84,8 +84,8 @@ _REQUESTS: dict[bool, msgspec.json.Decoder[Any]] = {
     False: msgspec.json.Decoder(PredictRequest[np.ndarray], dec_hook=pack_row),
     True: msgspec.json.Decoder(PredictRequest[list[np.ndarray]], dec_hook=pack_row),
 }
-# The first item is a list of rows, or an empty list, where a row would begin with a number.
-_SEQUENCES = re.compile(rb"\[\s*\[\s*[\[\]]")
+# Nested, its first item is a list of rows or an empty list, where a row would begin with a number.
+_GLOVE = re.compile(rb'"glove"\s*:\s*\[\s*(?P<nested>\[\s*[\[\]])?')
 
 
 def read_submission(exchange: Exchange, body: bytes, options: Options) -> Submission:
@@ -93,10 +93,12 @@ def read_submission(exchange: Exchange, body: bytes, options: Options) -> Submis
     media_type = exchange.media_type
     if media_type in ("application/json", "text/plain", *_UNTYPED) or media_type.endswith("+json"):
         mended = mend(body)
-        fields = _outline(mended)
+        check_value_count(mended, may_be_glove=True)
+        if media_type != "text/plain":
+            return _read_json(mended, media_type, options)
         # Plain text is a file, unless it is a request that `fetch` sent as a string.
-        if media_type != "text/plain" or not {*_INPUTS, "inputs"}.isdisjoint(fields or ()):
-            return _read_json(mended, fields, media_type, options)
+        if not {*_INPUTS, "inputs"}.isdisjoint(_outline(mended) or ()):
+            return _read_json(mended, media_type, options)
     if media_type == NPY:
         return read_npy(body)
     uploads = [each for each in read_uploads(exchange, body, options) if each.field == "file"]
@@ -123,19 +125,24 @@ def read_uploads(exchange: Exchange, body: bytes, options: Options) -> list[Uplo
 
 def _outline(body: bytes) -> dict[str, msgspec.Raw] | None:
     """The fields of a JSON object, with their values left unparsed. None for anything else."""
-    check_value_count(body, may_be_glove=True)
     try:
         return _OUTLINE.decode(body)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
 
 
-def _read_json(
-    body: bytes, fields: dict[str, msgspec.Raw] | None, media_type: str, options: Options
-) -> Submission:
-    if fields is not None and fields.keys() <= _FIELDS:
-        nested = "glove" in fields and bool(_SEQUENCES.match(fields["glove"]))
-        return _read_request(parse_json(_REQUESTS[nested], body), nested, options)
+def _read_json(body: bytes, media_type: str, options: Options) -> Submission:
+    """A sound request is read in one pass. Only other JSON is outlined, to learn what it is."""
+    glove = _GLOVE.search(body)
+    nested = bool(glove and glove["nested"])
+    try:
+        request = parse_json(_REQUESTS[nested], body)
+    except Refusal:
+        fields = _outline(body)
+        if fields is not None and fields.keys() <= _FIELDS:
+            raise
+    else:
+        return _read_request(request, nested, options)
     if fields and "inputs" in fields and _INPUTS.isdisjoint(fields):
         return ForHuggingFace(body)
     if media_type not in _UNTYPED and "glove" not in (fields or ()):

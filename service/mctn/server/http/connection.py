@@ -79,6 +79,10 @@ class Connection(HttpToolsProtocol):
         self._streaming = True
         self.transport.write(head + line + b"\n")
 
+    def whole_body(self) -> bytearray | None:
+        """The body, if all of it came before the app asked, as a short request's does."""
+        return None if self.lost or self._answering.more_body else self._answering.body
+
     def watch_for_loss(self) -> None:
         """A large body leaves reading paused, and a paused socket does not report its end."""
         if not self.pipeline:

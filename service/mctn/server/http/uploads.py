@@ -23,6 +23,9 @@ class Uploads:
         """The whole body. It counts as in flight until `release`."""
         if exchange.headers.get(b"content-encoding", b"identity").lower() != b"identity":
             raise Refusal(415, "unsupported_encoding", "Send the body uncompressed.")
+        whole = exchange.connection.whole_body()
+        if whole is not None and len(whole) <= self._unchecked_bytes:
+            return bytes(whole)
         declared = int(exchange.headers.get(b"content-length", 0))
         if declared > self._unchecked_bytes:
             self._check(exchange, declared)
