@@ -18,7 +18,7 @@ class Device:
 
     def __init__(self, fixed=1e-3, per_token=1e-6):
         self.calls = []
-        self.may_run = threading.Event()
+        self.has_begun, self.may_run = threading.Event(), threading.Event()
         self.may_run.set()
         pace = Pace(fixed, per_token)
         pace.learn = lambda *_: None
@@ -28,6 +28,7 @@ class Device:
         return [[[0] * tokens] for tokens in inputs]
 
     def run(self, pieces):
+        self.has_begun.set()
         self.may_run.wait(30)
         self.calls.append(len(pieces))
         return [1 // (len(piece) != 13) * len(piece) for piece in pieces]
@@ -80,7 +81,7 @@ async def test_no_job_is_scored_after_waiting_past_the_limit_even_if_the_estimat
     device, scheduler = Device(), Scheduler(1, 0.01, 10)
     device.may_run.clear()
     running = device.submit(scheduler, 5)
-    await asyncio.sleep(0)
+    await asyncio.to_thread(device.has_begun.wait, 30)
     waiting = device.submit(scheduler, 6)
     await asyncio.sleep(0.02)
     device.may_run.set()

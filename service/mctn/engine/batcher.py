@@ -58,8 +58,9 @@ class Batcher:
             raise Overloaded(_BUSY)
         loop = asyncio.get_running_loop()
         if not self._queues:
-            # Every job that has already arrived gets its turn on the loop before this does.
-            loop.call_soon(self._dispatch)
+            # A request takes one turn of the loop to be read, and another to get here. Waiting
+            # for two lets all that have arrived by now share the batch.
+            loop.call_soon(loop.call_soon, self._dispatch)
         seconds = scorer.seconds(tokens)
         entry = _Entry(job, inputs, tokens, seconds, perf_counter(), loop.create_future())
         self._queues[scorer].append(entry)
