@@ -1,5 +1,6 @@
 """What can be known of CUDA without a GPU, and, marked `gpu`, what needs one."""
 
+import ctypes
 import json
 import shutil
 import subprocess
@@ -153,6 +154,17 @@ def test_cuda_agrees_with_the_float_graph_on_the_cpu(gpu, name):
         glove = [rng.normal(0, 0.3, (words, 300)) for words in (1, 7, 50, 400)]
         expected = scores(cpu.predict_glove(glove))
         assert scores(cuda.predict_glove(glove)) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.gpu
+def test_a_thread_sleeps_while_it_waits_for_the_gpu(gpu):
+    model = mctn.load("fast", "cuda")
+    model.predict(TEXTS)
+    flags, active = ctypes.c_uint(), ctypes.c_int()
+    driver = ctypes.CDLL("libcuda.so.1")
+    assert driver.cuDevicePrimaryCtxGetState(0, ctypes.byref(flags), ctypes.byref(active)) == 0
+    scheduling_mask, blocking = 7, 4
+    assert active.value and flags.value & scheduling_mask == blocking
 
 
 @pytest.mark.gpu

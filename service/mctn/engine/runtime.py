@@ -4,7 +4,7 @@ import ctypes
 import io
 import os
 import re
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -23,6 +23,7 @@ PROVIDERS: dict[Device, Any] = {"cpu": "CPUExecutionProvider", "cuda": (_CUDA, {
 # ONNX Runtime writes its log straight to standard error, where it would break the JSON lines.
 _FATAL_ONLY = 4
 _DRIVER = "nvcuda.dll" if os.name == "nt" else "libcuda.so.1"
+_CU_CTX_SCHED_BLOCKING_SYNC = 4
 
 
 def open_session(graph: Path, device: Device, threads: int) -> Any:
@@ -90,11 +91,26 @@ def _prepare_cuda() -> str | None:
         name = ctypes.c_char_p()
         driver.cuGetErrorName(status, ctypes.byref(name))
         return f"the NVIDIA driver offers no usable GPU ({(name.value or b'').decode() or status})."
+    _wait_without_spinning(driver)
     runtime = import_runtime()
     runtime.set_default_logger_severity(_FATAL_ONLY)
     with redirect_stdout(io.StringIO()):  # It prints, and standard output may be a user's results.
         runtime.preload_dlls()
     return None
+
+
+def _wait_without_spinning(driver: ctypes.CDLL) -> None:
+    """By default a thread that waits for the GPU spins, which uses up a container's CPU quota.
+
+    ONNX Runtime has no option for this, but it runs in the first GPU's primary context, whose
+    flags the driver sets. A program that is using that context already keeps its own choice.
+    """
+    gpu, flags, active = ctypes.c_int(), ctypes.c_uint(), ctypes.c_int()
+    with suppress(AttributeError):  # Such a driver is too old, which opening a session reports.
+        driver.cuDeviceGet(ctypes.byref(gpu), 0)
+        driver.cuDevicePrimaryCtxGetState(gpu, ctypes.byref(flags), ctypes.byref(active))
+        if not active.value:
+            driver.cuDevicePrimaryCtxSetFlags_v2(gpu, _CU_CTX_SCHED_BLOCKING_SYNC)
 
 
 def _cuda_message(error: Exception) -> str | None:
