@@ -1,6 +1,7 @@
 """`mctn predict`: texts, transcripts and tables from the command line."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -102,6 +103,7 @@ def _names_a_file(text: str) -> bool:
 
 def _score_texts(options: argparse.Namespace) -> int:
     model = load(options.model, options.device)
+    gc.freeze()  # Otherwise the collector walks all the libraries and the lexicon at exit.
     predictions = score_texts(options.texts, model, options.include)
     alone = predictions[0] if len(predictions) == 1 else None
     if alone and alone.error:
