@@ -3,6 +3,7 @@
 Run it with the `gpu` extra, gcc and nm: `python tests/cuda_kernels.py [BUNDLE]...` rewrites the
 kernel list that test_cuda.py reads, and prints each graph's placement. NVIDIA's libraries are
 replaced by one whose functions report success and compute nothing, so no score comes of this.
+Every node should be on CUDA, except the one that reads the number of steps from a shape.
 """
 
 import json
