@@ -13,8 +13,10 @@ from pathlib import Path
 import numpy as np
 
 import mctn
+from mctn import pipeline
 from mctn.conversation.rollup import Constants, roll_up, verdict
-from mctn.conversation.words import count_words
+from mctn.readers import read_call
+from mctn.text.counting import count_words
 from mctn_training.corpora import read_corpus
 
 CANDIDATES = [
@@ -35,12 +37,20 @@ def scored_chats(model, data):
     """The ratings, the customers' sentences and the agents'. A chat goes in as its messages."""
     lines = (data / "chats/support.jsonl").read_text("utf-8").splitlines()
     records = [json.loads(line) for line in lines]
-    calls = [model.predict_transcript(record["turns"]).segments for record in records]
-    sides = (
-        [_sentences((s.text, s.score) for s in call if s.speaker == side) for call in calls]
-        for side in ("customer", "agent")
-    )
+    calls = [_speakers_sentences(model, record["turns"]) for record in records]
+    sides = ([call.get(side, ([], [])) for call in calls] for side in ("customer", "agent"))
     return np.array([record["overall"] for record in records]), *sides
+
+
+def _speakers_sentences(model, turns):
+    """The scores and lengths that each speaker's roll-up is given when the call is served."""
+    call = pipeline.segment(read_call(turns), pipeline.Options())
+    pipeline.summarise(call, pipeline.score_texts(call.said, model), model)
+    found = {}
+    for number, voice in enumerate(call.tally.voices):
+        own = call.tally.sentences[call.tally.sentences["voice"] == number]
+        found[voice.name] = own["score"], own["words"].astype(int)
+    return found
 
 
 def is_negative(scores):

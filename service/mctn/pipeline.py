@@ -6,15 +6,16 @@ server can schedule each step apart; `score_call` takes them all.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from mctn.conversation.roles import find_named, unknown_speaker
-from mctn.conversation.sentences import Sentence, segments_of
+from mctn.conversation.sentences import Sentence, segments_of, sentence_spans
 from mctn.conversation.state import read_state, stale_state, write_state
 from mctn.conversation.tally import Tally
 from mctn.conversation.topics import Topics
 from mctn.errors import InputError
-from mctn.predictor import Predictor
+from mctn.predictor import Part, Predictor
 from mctn.schema import ListAnswer, Prediction, Segment, SingleAnswer, TranscriptResult, Utterance
 
 if TYPE_CHECKING:
@@ -37,11 +38,15 @@ class Options(NamedTuple):
 
 @dataclass
 class Segmented:
-    """A call that is ready to be scored. It can be summarised once."""
+    """A call that is ready to be scored. It can be summarised once.
+
+    `said` has an utterance for each segment, and then one for each of the segments' `parts`.
+    """
 
     call: "Call"
     options: Options
     segments: list[Sentence]
+    parts: list[list[Part]]
     said: list[Utterance]
     tally: Tally
 
@@ -55,12 +60,20 @@ def segment(call: "Call", options: Options, most: int | None = None) -> Segmente
         raise InputError("empty_input", "The transcript has no speech in it.")
     tally = _call_so_far(options)
     tally.meet(call)
-    if call.verbatim and call.columns:
-        # A table of separate texts, such as reviews, in which none answers the one before it.
-        said = [Utterance(one.text) for one in segments]
-    else:
-        said = [Utterance(one.text, tally.floor.take(one.speaker, one.text)) for one in segments]
-    return Segmented(call, options, segments, said, tally)
+    # In a table of separate texts, such as reviews, none answers the one before it.
+    separate = call.verbatim and call.columns
+    said = [
+        Utterance(one.text, None if separate else tally.floor.take(one.speaker, one.text))
+        for one in segments
+    ]
+    parts = [_parts(one) if call.verbatim and not separate else [] for one in said]
+    return Segmented(call, options, segments, parts, [*said, *chain(*parts)], tally)
+
+
+def _parts(turn: Utterance) -> list[Part]:
+    """The sentences of a turn that has several. A roll-up counts these, as it does in a file."""
+    first, *rest = [turn.text[start:end] for start, end in sentence_spans(turn.text)] or [""]
+    return [Part(first, turn.question), *map(Part, rest)] if rest else []
 
 
 def _call_so_far(options: Options) -> Tally:
@@ -108,13 +121,15 @@ def summarise(
     does not know.
     """
     tally, live = segmented.tally, segmented.options.state is not None
+    remaining = iter(predictions)
     segments = [
         Segment(*said, p.score, p.label, p.probabilities, p.error, p.targets, p.mixed, p.reasons)
-        for said, p in zip(segmented.segments, predictions, strict=True)
+        for said, p in zip(segmented.segments, remaining, strict=False)
     ]
+    parts = [[(part.text, next(remaining).score) for part in own] for own in segmented.parts]
     is_known = (lambda _text: True) if model.multilingual else model.is_english
     tally.scored_by = model.version
-    tally.add(segments, is_known)
+    tally.add(segments, parts, is_known)
     overall, speakers = tally.sum_up(is_known)
     if overall.score is None and not live:
         raise InputError("empty_input", "The transcript has no words to judge.")

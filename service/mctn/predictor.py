@@ -24,6 +24,10 @@ from mctn.text.profiles import MAX_TOKENS, PIECE_WORDS, open_profile
 _Part = tuple[int, str, list[str]]
 
 
+class Part(Utterance):
+    """A sentence of a longer utterance, which has the details. Only its score is wanted."""
+
+
 class Predictor:
     """Safe to share between threads. Scoring is `encode`, `run`, then `conclude`."""
 
@@ -63,6 +67,7 @@ class Predictor:
         """A text's pieces: one, or for a long text one for each sentence."""
         if include:
             self.check_include(include)
+            include = () if isinstance(item, Part) else include
         text, question = item if isinstance(item, Utterance) else (item, None)
         if not isinstance(text, str):
             return InputError("invalid_text", f"Expected a str, not {type(text).__name__}.")

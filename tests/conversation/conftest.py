@@ -23,7 +23,9 @@ def summed_up(fast, turns):
 
     def run(scored_lines, **options):
         call = segment(read_call(turns(*(line for line, _ in scored_lines))), Options(**options))
-        return summarise(call, [verdict(score) for _, score in scored_lines], fast)
+        scores = [score for _, score in scored_lines]
+        of_parts = [score for score, parts in zip(scores, call.parts, strict=True) for _ in parts]
+        return summarise(call, list(map(verdict, scores + of_parts)), fast)
 
     return run
 

@@ -73,7 +73,7 @@ def test_a_call_can_start_before_anyone_has_spoken(fast, turns):
 def test_a_turn_adds_only_a_few_bytes_to_the_state(fast, turns):
     early = fast.predict_transcript(turns(*LINES[:7] * 10), state="")
     late = fast.predict_transcript(turns(*LINES[:7] * 100), state=early.state)
-    assert len(late.state) - len(early.state) < 15 * len(late.segments)
+    assert len(late.state) - len(early.state) < 20 * len(late.segments)
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,23 @@ def test_only_what_was_asked_for_is_in_the_answer(fast, turns):
     assert list(fast.predict("I love it.").as_dict()) == result
 
 
+@pytest.mark.parametrize("include", [(), ("reasons",)])
+def test_a_turn_is_one_segment_but_is_rolled_up_by_its_sentences(fast, turns, include):
+    lines = [
+        "Agent: Hello there. Are you happy with the repair?",
+        "Caller: No. I sent it in on Monday. It came back filthy, and it still leaks.",
+        "Agent: I will book another visit.",
+    ]
+    listed = fast.predict_transcript(turns(*lines), include=include)
+    from_file = fast.predict_transcript(io.StringIO("\n".join(lines)))
+    assert (len(listed.segments), len(from_file.segments)) == (3, 6)
+    assert listed.segments[1].score == fast.predict(listed.segments[1].text).score
+    for one, other in zip(
+        [listed, *listed.speakers], [from_file, *from_file.speakers], strict=True
+    ):
+        assert one.score == pytest.approx(other.score, abs=1e-4)
+
+
 def test_the_answer_names_the_columns_that_were_read(fast):
     call = fast.predict_transcript(io.StringIO("Speaker,Message\nAna,It leaks.\nBo,I see.\n"))
     assert call.columns == {"text": "Message", "speaker": "Speaker"}

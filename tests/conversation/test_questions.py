@@ -7,7 +7,8 @@ RAMBLE = "I will put a note on the account so that the next person knows all abo
 
 
 def questions(source):
-    return [said.question for said in segment(read_call(source), Options()).said]
+    call = segment(read_call(source), Options())
+    return [said.question for said in call.said[: len(call.segments)]]
 
 
 @pytest.mark.parametrize(

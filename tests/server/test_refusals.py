@@ -22,6 +22,8 @@ async def test_bad_input_gets_its_cause_and_no_echo(client, request_, status, ca
         ("max_body_bytes", 13, {"text": "ok"}, {"text": "oks"}),
         ("max_items", 2, {"texts": ["ok"] * 2}, {"texts": ["ok"] * 3}),
         ("max_items", 1, {"transcript": [{"text": "ok"}]}, {"transcript": [{"text": "ok"}] * 2}),
+        ("max_items", 1, {"transcript": [{"text": "No. Bad."}]}, {"texts": ["ok"] * 2}),
+        ("max_characters", 8, {"transcript": [{"text": "No. Bad."}]}, {"text": "No. Nope."}),
         ("max_characters", 4, {"texts": ["ok", "ok"]}, {"texts": ["ok", "oks"]}),
         ("max_items", 1, {"transcript": "ok" + "\n" * 10}, {"transcript": "ok" + "\n" * 11}),
         ("max_items", 2, {"transcript": "Good. Fine."}, {"transcript": "Good. Fine. Bad. Awful."}),

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 _MOST_WORDS = np.iinfo(SENTENCE["words"]).max
 
+# The text and score of each sentence, for a segment that has several.
+Parts = Iterable[tuple[str, float | None]]
+
 
 class Tally(msgspec.Struct, array_like=True):
     """A call so far. It has `topics` only while targets are asked for."""
@@ -83,11 +86,13 @@ class Tally(msgspec.Struct, array_like=True):
         foreign = sum(language.foreign_words(is_english) for language in languages.values())
         return foreign / max(1, sum(language.words for language in languages.values()))
 
-    def add(self, segments: Iterable[Segment], is_english: IsEnglish) -> None:
-        """Count the next segments."""
+    def add(
+        self, segments: Iterable[Segment], parts: Iterable[Parts], is_english: IsEnglish
+    ) -> None:
+        """Count the next segments. One that has `parts` is rolled up by those."""
         numbers = {voice.name: number for number, voice in enumerate(self.voices)}
         scored = []
-        for position, segment in enumerate(segments, self.segments):
+        for position, (segment, own) in enumerate(zip(segments, parts, strict=True), self.segments):
             self.segments += 1
             cause = segment.error and segment.error.code
             if cause == "empty_input":
@@ -99,7 +104,9 @@ class Tally(msgspec.Struct, array_like=True):
                 continue
             moment = Moment(position, segment.text, segment.start, segment.score, segment.label)
             voice.add(moment, words)
-            scored.append((segment.score, min(words, _MOST_WORDS), number))
+            sentences = [(score, count_words(text)) for text, score in own if score is not None]
+            for score, length in sentences or [(segment.score, words)]:
+                scored.append((score, min(max(1, length), _MOST_WORDS), number))
             if self.topics and segment.targets:
                 self.topics.add(segment.targets, segment.text, position)
         self.packed_sentences += np.array(scored, SENTENCE).tobytes()

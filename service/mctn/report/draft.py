@@ -30,6 +30,8 @@ class Draft:
     def __init__(self, options: Options, group_by: str | None = None) -> None:
         self.items: list[Item] = []
         self.utterances: list[Utterance] = []
+        # How many sentences, turns and rows there are.
+        self.segments = 0
         self._options = options
         self._group_by = group_by
         # What each item turned out to be.
@@ -43,8 +45,10 @@ class Draft:
         self._read.append(read)
         if isinstance(read, str):
             self.utterances.append(Utterance(read))
+            self.segments += 1
         elif isinstance(read, Segmented):
             self.utterances += read.said
+            self.segments += len(read.segments)
 
     def _segment(self, pending: PendingCall, item: Item) -> Segmented | InputError:
         try:
@@ -160,7 +164,7 @@ def read_report(
     reading = Reading(columns or {}, group_by)
     for item in chain.from_iterable(items_in(file, reading) for file in files):
         draft.add(item)
-        if max_segments is not None and max(len(draft.utterances), len(draft.items)) > max_segments:
+        if max_segments is not None and max(draft.segments, len(draft.items)) > max_segments:
             message = f"A report takes at most {max_segments:,} sentences or rows here."
             raise InputError("too_many_segments", f"{message} `mctn predict` has no limit.")
     draft.check_customer()

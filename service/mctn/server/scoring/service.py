@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from mctn.engine.cpus import available_cpus
 from mctn.engine.scheduler import Scheduler
 from mctn.pipeline import foreign_positions, with_rescored
-from mctn.predictor import Predictor
+from mctn.predictor import Part, Predictor
 from mctn.schema import Prediction, Utterance
 from mctn.server.bodies.forms import FORM
 from mctn.server.bodies.options import Options
@@ -123,16 +123,21 @@ class Service:
         include: tuple[str, ...],
     ) -> Awaitable[list[Prediction]]:
         exchange.log_fields["model"] = model.name
-        exchange.log_fields.setdefault("items", len(inputs))
-        check_count(self.settings, len(inputs))
-        tokens = self._estimate_tokens(inputs, kind)
+        # The parts of a turn are work, but the limits are on what the client sent.
+        sent = [item for item in inputs if type(item) is not Part]
+        exchange.log_fields.setdefault("items", len(sent))
+        check_count(self.settings, len(sent))
+        if kind == "glove":
+            tokens = [len(sequence) + _TOKENS_PER_ITEM for sequence in inputs]
+        else:
+            check_characters(self.settings, sum(map(_characters, sent)))
+            tokens = [
+                _characters(one) // _CHARACTERS_PER_TOKEN + _TOKENS_PER_ITEM for one in inputs
+            ]
         exchange.tokens += sum(tokens)
         scorer = self._scorers.get(model, kind, include)
         return self.scheduler.score(exchange, scorer, inputs, tokens)
 
-    def _estimate_tokens(self, inputs: Sequence[Any], kind: Kind) -> list[int]:
-        if kind == "glove":
-            return [len(sequence) + _TOKENS_PER_ITEM for sequence in inputs]
-        sizes = [len(item.text if isinstance(item, Utterance) else item or "") for item in inputs]
-        check_characters(self.settings, sum(sizes))
-        return [size // _CHARACTERS_PER_TOKEN + _TOKENS_PER_ITEM for size in sizes]
+
+def _characters(item: str | Utterance | None) -> int:
+    return len(item.text if isinstance(item, Utterance) else item or "")
