@@ -20,15 +20,13 @@ from mctn.server.app import App
 from mctn.server.http.connection import Connection
 from mctn.server.monitoring.logs import log
 from mctn.server.scoring.catalogue import Catalogue
-from mctn.server.settings import MIB, Settings
+from mctn.server.settings import Settings
 
 # libuv accepts one connection per listener per turn of the loop, which under load is too few.
 # Windows has no libuv here, and cannot listen on one socket twice.
 _LISTENERS = 1 if sys.platform == "win32" else 16
 _TICKS_PER_TRIM = 50
 _EXIT_SECONDS = 0.5
-# For `mallopt`: M_MMAP_THRESHOLD and M_TRIM_THRESHOLD, each at the most that glibc would choose.
-_MALLOC_OPTIONS = {-3: 32 * MIB, -1: 64 * MIB}
 
 
 def run_worker(settings: Settings, listener: socket.socket, on_loaded: Callable[[], None]) -> None:
@@ -65,7 +63,7 @@ class Server(uvicorn.Server):
         self._app = app
         self._settings = settings
         self._listener = listener
-        self._trim_memory = _keep_freed_memory()
+        self._trim_memory = _find_malloc_trim()
         self._connection: Any = partial(Connection, settings.client_timeout, app.record_unrouted)
         config = uvicorn.Config(
             app,
@@ -138,15 +136,9 @@ def _allow_most_connections() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
 
-def _keep_freed_memory() -> Callable[[int], int] | None:
-    """Have glibc reuse a large body's memory for the next, since fresh pages are slow to get.
-
-    Gives the function that hands back what a burst of large requests has freed.
-    """
+def _find_malloc_trim() -> Callable[[int], int] | None:
+    """glibc keeps what a burst of large requests has freed, unless it is told to hand it back."""
     try:
-        libc = ctypes.CDLL("libc.so.6")
-        for option, size in _MALLOC_OPTIONS.items():
-            libc.mallopt(option, size)
-        return libc.malloc_trim
+        return ctypes.CDLL("libc.so.6").malloc_trim
     except (OSError, AttributeError):
         return None
