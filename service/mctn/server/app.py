@@ -70,10 +70,10 @@ class App:
             self._record(exchange, status)
 
     def sample(self) -> None:
-        """Bring the metrics up to date, which keeps them off the path of a request."""
+        """Bring the gauges up to date, which keeps them off the path of a request."""
         self.service.sample()
         self._metrics.bytes_in_flight.set(self._uploads.bytes_in_flight)
-        self._metrics.sample()
+        self._metrics.sample_process()
 
     def record_unrouted(self, refusal: Refusal) -> None:
         """Count and log a request that its connection refused."""

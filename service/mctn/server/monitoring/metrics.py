@@ -1,11 +1,8 @@
 """Prometheus metrics. Label values come from fixed sets, never from a request."""
 
-import asyncio
 import mmap
 import os
 import time
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -22,30 +19,14 @@ _SECONDS = (*(round(limit / 1000, 6) for limit in _MILLISECONDS), 1, 2.5, 5, 10,
 _SIZES = tuple(2**power for power in range(12))
 
 
-class _Histogram(Histogram):
-    def observe_all(self, amounts: list[float]) -> None:
-        """As `observe` on each, but with one update for each bucket."""
-        self._sum.inc(sum(amounts))
-        ordered, counted = sorted(amounts), 0
-        while counted < len(ordered):
-            bucket = bisect_left(self._upper_bounds, ordered[counted])
-            end = bisect_right(ordered, self._upper_bounds[bucket])
-            self._buckets[bucket].inc(end - counted)
-            counted = end
-
-
 class Metrics:
-    """Several workers share theirs through files, in a folder that the supervisor names.
-
-    Updating a series takes a lock, and perhaps a write to a file. So a request's figures are only
-    noted, and those of one turn of the event loop are added to their series together.
-    """
+    """Several workers share theirs through files, in a folder that the supervisor names."""
 
     def __init__(self, models: Iterable[Predictor]) -> None:
         self._registry = CollectorRegistry()
         counter = partial(Counter, registry=self._registry)
         gauge = partial(Gauge, registry=self._registry, multiprocess_mode="livesum")
-        histogram = partial(_Histogram, registry=self._registry, buckets=_SECONDS)
+        histogram = partial(Histogram, registry=self._registry, buckets=_SECONDS)
 
         requests = counter("mctn_requests", "Requests answered.", ["route", "status"])
         predictions = counter("mctn_predictions", "Items scored.", ["model", "label"])
@@ -57,9 +38,6 @@ class Metrics:
         self._requests, self._predictions = cache(requests.labels), cache(predictions.labels)
         self._durations, self._waits = cache(durations.labels), cache(waits.labels)
         self._runs, self._sizes = cache(runs.labels), cache(sizes.labels)
-        self._noted_durations: defaultdict[tuple[str, int], list[float]] = defaultdict(list)
-        self._noted_waits: defaultdict[str, list[float]] = defaultdict(list)
-        self._noted_labels: defaultdict[tuple[str, str], int] = defaultdict(int)
 
         self.queue_depth = gauge("mctn_queue_depth", "Requests admitted.", ["queue"])
         self.queue_work = gauge("mctn_queue_work_seconds", "Their estimated work.", ["queue"])
@@ -86,24 +64,23 @@ class Metrics:
 
     def count_request(self, route: str, status: int, seconds: float) -> None:
         """Record one answer."""
-        if not self._noted_durations:
-            asyncio.get_running_loop().call_soon(self._add_noted)
-        self._noted_durations[route, status].append(seconds)
+        self._requests(route, status).inc()
+        self._durations(route).observe(seconds)
 
     def count_scoring(self, model: str, predictions: Sequence[Prediction], waited: float) -> None:
         """Record what a model gave one request, and how long the request waited for it."""
-        self._noted_waits[model].append(waited)
-        for each in predictions:
-            self._noted_labels[each.model or model, each.label or "unscored"] += 1
+        self._waits(model).observe(waited)
+        series = [(each.model or model, each.label or "unscored") for each in predictions]
+        for labels in set(series):
+            self._predictions(*labels).inc(series.count(labels))
 
     def count_run(self, model: str, pieces: int, seconds: float) -> None:
         """Record one batch."""
         self._sizes(model).observe(pieces)
         self._runs(model).observe(seconds)
 
-    def sample(self) -> None:
-        """Record all that is noted, this worker's CPU time and, on Linux, its memory."""
-        self._add_noted()
+    def sample_process(self) -> None:
+        """Record this worker's CPU time and, on Linux, its memory."""
         cpu = time.process_time()
         self._cpu.inc(cpu - self._cpu_counted)
         self._cpu_counted = cpu
@@ -117,15 +94,3 @@ class Metrics:
         if not (folder and Path(folder, f"counter_{os.getpid()}.db").exists()):
             return generate_latest(self._registry)
         return generate_latest(MultiProcessCollector(None))  # type: ignore[no-untyped-call]
-
-    def _add_noted(self) -> None:
-        while self._noted_durations:
-            (route, status), durations = self._noted_durations.popitem()
-            self._requests(route, status).inc(len(durations))
-            self._durations(route).observe_all(durations)
-        while self._noted_waits:
-            model, waits = self._noted_waits.popitem()
-            self._waits(model).observe_all(waits)
-        while self._noted_labels:
-            labels, count = self._noted_labels.popitem()
-            self._predictions(*labels).inc(count)

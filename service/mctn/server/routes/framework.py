@@ -19,7 +19,7 @@ _OWN_HEADERS = (b"content-length", b"accept-ranges")
 
 
 class Framework:
-    """Its routes find the `service`, and a way to `sample` the metrics, in the app's state."""
+    """Its routes find the `service`, and a way to `sample` the gauges, in the app's state."""
 
     def __init__(self, service: Service, sample: Callable[[], None]) -> None:
         api = self._api = FastAPIOffline(
