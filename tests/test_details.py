@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import mctn
 from mctn.schema import Utterance
+from mctn.text.details import Encoding, words_of
 from mctn.text.profiles import MAX_TOKENS
 
 PARTS = [
@@ -53,6 +54,27 @@ def test_pieces_fit_a_graph_and_lose_no_letter(base, text):
         assert all(len(piece) <= MAX_TOKENS for piece in pieces)
         read = {at for piece in pieces for span in piece.spans for at in range(*span)}
         assert {at for at, letter in enumerate(text) if letter.isalpha()} <= read
+
+
+@pytest.mark.parametrize(
+    "word", ["bru\u0302le\u0301e", "cafe\u0301", "mai\u0302tre", "👍🏽", "❤\ufe0f"]
+)
+def test_a_word_keeps_its_accents_and_an_emoji_its_tone(base, word):
+    text = f"I liked the {word} a lot"
+    (piece,) = base.encode(text, ["reasons"])
+    assert [text[start:end] for start, end, _ in words_of(piece)] == text.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "spans", "words"),
+    [
+        ("सेवा अच्छी", [(0, 4), (4, 8), (8, 10)], ["सेवा", "अच्छी"]),
+        ("แย่มาก", [(0, 2), (2, 3), (3, 6)], ["แย่", "มาก"]),
+    ],
+)
+def test_a_word_keeps_its_vowel_signs_and_tone_marks(text, spans, words):
+    piece = Encoding([0] * len(spans), text, 0, spans, ["reasons"])
+    assert [text[start:end] for start, end, _ in words_of(piece)] == words
 
 
 @pytest.mark.parametrize("text", [MIXED, "The battery is terrible but the screen is gorgeous"])

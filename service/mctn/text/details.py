@@ -1,7 +1,9 @@
 """Targets and reasons: from what a graph says of each token to places in the user's text."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
+from itertools import filterfalse, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,8 @@ _FAINTEST_REASON = 0.02
 _WITHOUT_PUNCTUATION = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 # From Thai on, most scripts put no spaces between words, so each token stands for itself.
 _INSIDE_A_WORD = re.compile(r"(?![\u0e00-\u1dff\u2e80-\uabff])(?:\w['’]?\w|['’]\w)")
+# No script stacks more on one letter, and the limit keeps a long run of them from being slow.
+_MOST_SIGNS = 8
 
 
 class Encoding(list[int]):
@@ -52,6 +56,7 @@ def words_of(encoding: Encoding) -> list[Word]:
     """The encoding's tokens, grouped into the words and marks that a reader sees."""
     words: list[Word] = []
     for at, (start, end) in enumerate(encoding.spans, encoding.first):
+        end = _past_signs(encoding.text, end)
         if words and _carries_on(encoding.text, words[-1], start):
             last = words.pop()
             words.append(Word(last.start, max(last.end, end), slice(last.tokens.start, at + 1)))
@@ -91,7 +96,23 @@ def find_reasons(text: str, words: Sequence[Word], weights: Floats) -> Iterator[
 
 def _carries_on(text: str, word: Word, start: int) -> bool:
     """Whether a token that starts here belongs to the word before it."""
-    return start < word.end or (start == word.end and bool(_INSIDE_A_WORD.match(text, start - 1)))
+    if start != word.end:
+        return start < word.end
+    before = text[max(0, start - _MOST_SIGNS - 1) : start]
+    letter = next(filterfalse(_is_sign, reversed(before)), " ")
+    return bool(_INSIDE_A_WORD.match(letter + text[start : start + 2]))
+
+
+def _is_sign(character: str) -> bool:
+    """Whether it is drawn on the character before it: an accent, a vowel sign or a skin tone."""
+    return unicodedata.category(character)[0] == "M" or "\U0001f3fb" <= character <= "\U0001f3ff"
+
+
+def _past_signs(text: str, end: int) -> int:
+    """A tokenizer may leave out a letter's signs, and `\\w` does not match them."""
+    if text.isascii():
+        return end
+    return end + len([*takewhile(_is_sign, text[end : end + _MOST_SIGNS])])
 
 
 def _trimmed(text: str, word: Word) -> Word:
@@ -99,7 +120,7 @@ def _trimmed(text: str, word: Word) -> Word:
     whole = text[word.start : word.end]
     core = _WITHOUT_PUNCTUATION.search(whole)
     start, end = core.span() if core else (len(whole) - len(whole.lstrip()), len(whole.rstrip()))
-    return Word(word.start + start, word.start + end, word.tokens)
+    return Word(word.start + start, _past_signs(text, word.start + end), word.tokens)
 
 
 def _runs(inside: Sequence[bool], opens: Sequence[bool]) -> Iterator[slice]:
