@@ -93,6 +93,21 @@ def test_rows_with_a_role_keep_their_speakers(fast, source):
     ]
 
 
+@pytest.mark.parametrize(
+    ("speaker", "text", "columns"),
+    [
+        ("speaker", "content", None),
+        ("Speaker", "Text", None),
+        ("from", "text", None),
+        ("senderType", "content", None),
+        ("by", "said", {"speaker": "by", "text": "said"}),
+    ],
+)
+def test_listed_turns_keep_their_speakers_under_other_keys(fast, speaker, text, columns):
+    turns = [{speaker: row["role"], text: row["text"], "user": {"id": 1}} for row in ROWS]
+    assert fast.predict_transcript(turns, columns) == fast.predict_transcript(ROWS)
+
+
 def test_whispers_result_is_read_as_it_comes(fast):
     said = " It arrived broken."
     heard = {"text": said, "chunks": [{"timestamp": (np.float32(1), 3.5), "text": said}]}

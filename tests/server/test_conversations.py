@@ -25,6 +25,12 @@ async def predict(client, query="", **body):
     return answer.json()
 
 
+async def test_columns_name_the_keys_of_listed_turns(client):
+    turns = [{"by": turn["speaker"], "text": turn["text"]} for turn in TURNS]
+    answer = await predict(client, transcript=turns, columns={"speaker": "by"})
+    assert answer == await predict(client, transcript=TURNS)
+
+
 async def test_the_customer_is_named_in_the_body_or_the_query(client):
     answer = await predict(client, transcript=TURNS, customer="Ben")
     assert answer["speakers"][1]["role"] == "customer"

@@ -39,13 +39,11 @@ def open_source(
     any of ROLES.
     """
     given = columns or {}
-    # A column in a workbook may be named with its sheet, as in "March!comment".
-    names = [part for name in given.values() for part in (name, name.rpartition("!")[2])]
     with ExitStack() as stack:
         if isinstance(source, os.PathLike):
             name = name or os.fspath(source)
             source = stack.enter_context(Path(source).open("rb"))
-        content = _open(source, kind_of(name, media_type), names, stack)
+        content = _open(source, kind_of(name, media_type), given, stack)
         yield content if isinstance(content, Call) else _choose_sheet(content, given)
 
 
@@ -94,7 +92,9 @@ def is_transcript_json(body: bytes) -> bool:
     return isinstance(document, list) and bool(document) and isinstance(document[0], dict)
 
 
-def _open(source: Source, kind: str | None, names: list[str], stack: ExitStack) -> Content:
+def _open(source: Source, kind: str | None, given: Mapping[str, str], stack: ExitStack) -> Content:
+    # A column in a workbook may be named with its sheet, as in "March!comment".
+    names = [part for name in given.values() for part in (name, name.rpartition("!")[2])]
     if isinstance(source, str):
         return read_contents(source, kind, names)
     if isinstance(source, Frame):
@@ -103,7 +103,7 @@ def _open(source: Source, kind: str | None, names: list[str], stack: ExitStack) 
         source = io.BytesIO(source)
     if hasattr(source, "read"):
         return stack.enter_context(open_file(cast(IO[bytes], source), kind, names))
-    return read_listed(cast(Iterable[Any], source))
+    return read_listed(cast(Iterable[Any], source), given)
 
 
 def _choose_sheet(grids: list[Grid], given: Mapping[str, str]) -> Table:

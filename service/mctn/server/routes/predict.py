@@ -80,6 +80,6 @@ def _read_call(source: Turns | Upload, options: Options) -> "Call":
     from mctn.readers import read_call
 
     if isinstance(source, Turns):
-        return read_call(source.records)
+        return read_call(source.records, columns=options.columns())
     content, columns = source.text or source.content, options.columns()
     return read_call(content, name=source.name, media_type=source.media_type, columns=columns)
