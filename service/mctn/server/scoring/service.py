@@ -124,7 +124,8 @@ class Service:
     ) -> Awaitable[list[Prediction]]:
         exchange.log_fields["model"] = model.name
         # The parts of a turn are work, but the limits are on what the client sent.
-        sent = [item for item in inputs if type(item) is not Part]
+        # An empty array may claim any number of sequences, so they are counted without a walk.
+        sent = inputs if kind == "glove" else [item for item in inputs if type(item) is not Part]
         exchange.log_fields.setdefault("items", len(sent))
         check_count(self.settings, len(sent))
         if kind == "glove":
