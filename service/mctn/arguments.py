@@ -34,6 +34,8 @@ def as_name(name: Any) -> str | None:
 
 def is_missing(value: Any) -> bool:
     """Whether it is what a table has in an empty cell: None, NaN, or pandas's NA or NaT."""
+    if isinstance(value, str):
+        return False
     if isinstance(value, float | np.floating):
         return bool(np.isnan(value))
     return value is None or type(value).__name__ in ("NAType", "NaTType")
@@ -48,7 +50,8 @@ def as_texts(texts: Any) -> Iterable[Any]:
     elif isinstance(texts, bytes | bytearray) or not isinstance(texts, Iterable):
         advice = "Pass a str or a list of them. A file goes to predict_transcript() or report()."
     else:
-        return texts.to_pylist() if hasattr(texts, "to_pylist") else texts
+        items = texts.to_pylist() if hasattr(texts, "to_pylist") else texts
+        return (None if is_missing(item) else item for item in items)
     raise InputError("invalid_text", f"predict() takes no {type(texts).__name__}. {advice}")
 
 
@@ -119,7 +122,8 @@ def _as_path(source: str | os.PathLike[str]) -> Path:
     if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110
         raise NoSuchFileError(
             "invalid_transcript",
-            "No file has that path. To score a transcript's own text, pass io.StringIO(text).",
+            "No file has that path. To score a transcript's own text, pass io.StringIO(text). "
+            'For a report on separate texts, pass rows such as [{"text": text}].',
         )
     return Path(source)
 

@@ -33,6 +33,6 @@ def not_english(subject: str = "text") -> InputError:
     """The refusal of a text or a transcript by a model that knows only English."""
     return InputError(
         "not_english",
-        f"The {subject} does not look like English. For other languages, run "
-        "`mctn export multi --out DIR`, then load or serve DIR.",
+        f"The {subject} does not look like English. For other languages, use the model multi. "
+        "If you lack it, run `mctn export multi --out DIR`, then load or serve DIR.",
     )

@@ -63,7 +63,7 @@ class Model(Predictor):
         if isinstance(texts, str | Utterance):
             return self._score_alone(self.encode(texts, details))
         if is_missing(texts):
-            return score_texts([texts], self, details)[0]
+            return score_texts([None], self, details)[0]
         return score_texts(as_texts(texts), self, details)
 
     def predict_glove(self, glove: Any) -> Prediction | list[Prediction]:

@@ -54,7 +54,10 @@ class Segmented:
 def segment(call: "Call", options: Options, most: int | None = None) -> Segmented:
     """Cut a call into segments. A caller that will refuse `most` is spared finding any more."""
     if options.state is not None and not call.verbatim:
-        raise InputError("invalid_request", "A live call takes a list of turns, not a file.")
+        raise InputError(
+            "invalid_request",
+            'A live call takes a list of turns, as in [{"speaker": name, "text": text}].',
+        )
     segments = segments_of(call, most)
     if not segments and options.state is None:
         raise InputError("empty_input", "The transcript has no speech in it.")
@@ -151,7 +154,7 @@ def summarise(
 
 
 def score_texts(
-    texts: Iterable[str | Utterance], model: Predictor, include: Sequence[str] = ()
+    texts: Iterable[str | Utterance | None], model: Predictor, include: Sequence[str] = ()
 ) -> list[Prediction]:
     """A prediction for each text. One with nothing to judge has an `error`."""
     model.check_include(include)

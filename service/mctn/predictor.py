@@ -63,12 +63,14 @@ class Predictor:
         """False only for text that is plainly in another language."""
         return not is_foreign(self.normaliser.words(text), self.normaliser.ranks)
 
-    def encode(self, item: str | Utterance, include: Collection[str] = ()) -> Encoded:
+    def encode(self, item: str | Utterance | None, include: Collection[str] = ()) -> Encoded:
         """A text's pieces: one, or for a long text one for each sentence."""
         if include:
             self.check_include(include)
             include = () if isinstance(item, Part) else include
         text, question = item if isinstance(item, Utterance) else (item, None)
+        if text is None:
+            return InputError("invalid_text", "The text is null, so there is nothing to judge.")
         if not isinstance(text, str):
             return InputError("invalid_text", f"Expected a str, not {type(text).__name__}.")
         if count_words(text) <= PIECE_WORDS:

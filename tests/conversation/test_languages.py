@@ -21,7 +21,9 @@ SHORT_TURNS = ["A: Hola.", "A: Fatal.", "A: Nada.", "A: Mal.", "A: No funciona."
 
 @pytest.mark.parametrize("lines", [SPANISH, SHORT_TURNS, SHORT_TURNS * 20, ["这个水壶太糟糕了"]])
 def test_a_call_in_another_language_is_refused_with_the_way_to_score_it(fast, turns, lines):
-    with pytest.raises(InputError, match="mctn export multi --out DIR") as refusal:
+    with pytest.raises(
+        InputError, match=r"use the model multi.*mctn export multi --out DIR"
+    ) as refusal:
         fast.predict_transcript(turns(*lines))
     assert refusal.value.code == "not_english"
 

@@ -45,6 +45,7 @@ def test_a_series_may_have_missing_values(fast, dtype):
     texts = pd.Series(["I loved it", None, "It was awful"], ["columns", "b", "c"], dtype)
     for predictions in (fast.predict(texts), texts.astype(object).apply(fast.predict)):
         assert [p.label for p in predictions] == ["positive", None, "negative"]
+        assert "null" in list(predictions)[1].error.message
     assert pd.DataFrame(fast.predict(texts))["error"].notna().tolist() == [False, True, False]
 
 

@@ -148,7 +148,7 @@ def only_call(calls: Iterator[PendingCall]) -> Call:
         raise InputError(
             "many_calls",
             "The table holds more than one call, and calls are never rolled up together. "
-            "Send one at a time, or use `mctn predict --file` or POST /report.",
+            "Send one at a time, or use `mctn predict --file`, POST /report or report().",
         )
     return call
 

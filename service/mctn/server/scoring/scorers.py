@@ -65,12 +65,7 @@ def _timed_scorer(model: Predictor, kind: Kind, metrics: Metrics) -> Scorer:
 def _encode_texts(
     model: Predictor, include: tuple[str, ...], texts: Sequence[Any], first: int
 ) -> list[Encoded]:
-    return [
-        InputError("invalid_text", "The text is null, so there is nothing to judge.")
-        if text is None
-        else model.encode(text, include)
-        for text in texts
-    ]
+    return [model.encode(text, include) for text in texts]
 
 
 def _encode_glove(model: Predictor, sequences: Sequence[Any], first: int) -> list[Encoded]:
