@@ -1,3 +1,4 @@
+import hashlib
 import json
 import pickle
 import shutil
@@ -13,9 +14,9 @@ from mctn.cli import main
 from mctn_training.papers.experiment import RECIPES, read_experiment
 from mctn_training.papers.figures import missing, noisy
 from mctn_training.papers.folds import Example, make_folds
-from mctn_training.papers.networks.predictor import Predictor
-from mctn_training.papers.results import Result, sign_test
-from mctn_training.papers.runs import Runs, predict
+from mctn_training.papers.networks.predictor import Predictor, prediction_error
+from mctn_training.papers.results import Result, best_test_accuracy, sign_test, validation_measures
+from mctn_training.papers.runs import Runs, in_even_batches, predict, truth
 from mctn_training.papers.segments import read_segments
 from mctn_training.papers.study import read_study
 from mctn_training.papers.texts import utterance_vectors
@@ -28,14 +29,21 @@ def reproduce(paper, data, out, *changes, options=("--quick",)):
 
 
 @pytest.mark.parametrize(
-    ("paper", "changes", "pictures"), [("mctn", [], 2), ("transmodality", ["data.text=glove"], 0)]
+    ("paper", "changes", "pictures"),
+    [
+        ("mctn", [], 2),
+        ("transmodality", ["data.text=glove"], 0),
+        ("transmodality-search", ["data.text=glove"], 0),
+    ],
 )
 def test_a_whole_paper_is_reported(corpora, tmp_path, paper, changes, pictures):
     assert reproduce(paper, corpora, tmp_path, *changes) == 0
     report = (tmp_path / f"{paper}-quick.md").read_text(encoding="utf-8")
     study = read_study(paper)
     assert all(f"| {row.name} |" in report for section in study.section for row in section.rows)
-    assert "mean nothing" in report and study.differences[0] in report
+    assert "mean nothing" in report and all(text in report for text in study.differences)
+    records = json.loads((tmp_path / f"{paper}-quick.json").read_text())
+    assert {record["recipe"]["optimisation"]["epochs"] for record in records} == {1}
     assert len(list(tmp_path.glob("*.png"))) == pictures
 
 
@@ -73,6 +81,75 @@ def test_other_data_or_settings_never_reuse_a_run(corpora, tmp_path):
     assert path(copy) != path(corpora)
 
 
+def test_a_run_from_before_the_later_settings_is_found_under_its_old_name(corpora, tmp_path):
+    def run(*changes):
+        experiment = read_experiment("transmodality-mosi", ["optimisation.epochs=1", *changes])
+        return Runs(corpora, tmp_path, 1).of(experiment)[0][0]
+
+    later = ["model.expansion=4", "model.layer_dropout=0.1", "even_batches=true"]
+    plain, *others = run(), *map(run, later)
+    settings = plain.experiment.model_dump(include={"model", "optimisation"})
+    del settings["model"]["expansion"], settings["model"]["layer_dropout"]
+    identity = json.dumps([settings, "utterances", plain.fold.fingerprint, 0])
+    assert plain.path.stem == hashlib.sha256(identity.encode()).hexdigest()[:16]
+    assert len({plain.path, *(other.path for other in others)}) == 4
+
+
+@pytest.mark.parametrize("recipe", ["mctn-mosi", "transmodality-mosi"])
+def test_watching_the_test_split_changes_nothing_that_is_kept(corpora, tmp_path, recipe):
+    experiment = read_experiment(recipe, ["optimisation.epochs=5"])
+    runs = Runs(corpora, tmp_path, 1)
+    (plain,), (watched,) = (runs.with_seed(experiment, 0, split) for split in (None, "test"))
+    assert torch.equal(watched.outputs(), plain.outputs())
+    epochs = watched.outputs_by_epoch()
+    assert len(epochs) == 5 and any(torch.equal(outputs, plain.outputs()) for outputs in epochs)
+    said = epochs >= 0 if epochs.ndim == 2 else epochs.argmax(dim=2)
+    right = said == (truth(plain.fold.test) > 0)
+    assert best_test_accuracy([watched]) == right.double().mean(dim=1).max()
+
+
+def test_the_diagnosis_stands_beside_the_result_and_is_labelled(corpora, tmp_path):
+    def report(*options):
+        options = ("--seeds", "2", *options)
+        assert reproduce("mctn-mosi-cv", corpora, tmp_path, "data.folds=2", options=options) == 0
+        (record,) = json.loads((tmp_path / "mctn-mosi-cv.json").read_text())
+        return record, (tmp_path / "mctn-mosi-cv.md").read_text(encoding="utf-8")
+
+    (plain, plain_page), (record, page) = report(), report("--diagnose")
+    peaks = record.pop("best_test_accuracy")
+    assert record == plain and np.greater_equal(peaks, record["accuracy"]).all()
+    assert f"| {100 * max(peaks):.1f} |\n" in page
+    assert "are not results" in page and "iagnosis" not in plain_page
+
+
+def test_a_search_scores_the_kept_weights_on_the_validation_split(corpora, tmp_path):
+    experiment = read_experiment("mctn-mosi", ["optimisation.learning_rate=0.2"])
+    (run,) = Runs(corpora, tmp_path, 1).with_seed(experiment, 0, "valid")
+    found, outputs = validation_measures(run), predict(run.network(), run.fold.valid)
+    assert found["error"] == pytest.approx(float(prediction_error(outputs, truth(run.fold.valid))))
+    torch.testing.assert_close(run.outputs_by_epoch()[found["epoch"] - 1], outputs)
+
+
+def test_a_search_reports_the_same_whatever_the_test_labels_are(corpora, tmp_path):
+    def report(data):
+        assert reproduce("mctn-search", data, tmp_path / "out") == 0
+        return [
+            (tmp_path / f"out/mctn-search-quick.{kind}").read_bytes() for kind in ("md", "json")
+        ]
+
+    copy = shutil.copytree(corpora, tmp_path / "copy")
+    labels = copy / "mosi/label.csv"
+    labels.write_text(labels.read_text().replace(",2,test", ",-1,test"))
+    assert labels.read_text() != (corpora / "mosi/label.csv").read_text()
+    assert report(copy) == report(corpora)
+
+
+def test_even_batches_hold_about_equally_many_utterances():
+    videos = [Example({}, torch.zeros(utterances)) for utterances in [1] * 6 + [3, 3, 6]]
+    batches = in_even_batches(videos, 3)
+    assert [[len(video.truth) for video in batch] for batch in batches] == [[1] * 6, [3, 3], [6]]
+
+
 def test_folds_hold_each_video_out_once_and_scale_by_the_rest(corpora, tmp_path):
     settings = read_experiment("mctn-mosi-cv").data
     segments = read_segments(settings, corpora, tmp_path)
@@ -86,6 +163,17 @@ def test_folds_hold_each_video_out_once_and_scale_by_the_rest(corpora, tmp_path)
         assert torch.cat([row.features["V"] for row in fold.train]).mean(dim=0).abs().max() < 1e-5
 
 
+def test_features_can_be_left_as_given_with_gaps_as_zero(corpora, tmp_path):
+    settings = read_experiment(
+        "transmodality-meld", ["data={text='glove', standardise=false}"]
+    ).data
+    (fold,) = make_folds(read_segments(settings, corpora, tmp_path), settings)
+    assert [row.features["A"].tolist()[:2] for row in fold.test] == [
+        [[1, 0], [0, 0]],
+        [[0, 0], [3, 4]],
+    ]
+
+
 def test_ict_mmmo_is_positive_above_three_and_a_half_stars(corpora, tmp_path):
     segments = read_segments(read_experiment("mctn-mmmo-cv").data, corpora, tmp_path)
     assert [segment.label for segment in segments[:3]] == [0, 0, 1]
@@ -94,7 +182,7 @@ def test_ict_mmmo_is_positive_above_three_and_a_half_stars(corpora, tmp_path):
 @pytest.mark.parametrize(
     ("recipe", "changes", "message"),
     [
-        ("mctm", [], "not a paper (mctn, transmodality)"),
+        ("mctm", [], "not a study (mctn, mctn-search, transmodality, transmodality-search)"),
         ("mctn-mmsa", [], "aligned_50.pkl does not exist"),
         ("mctn-mmsa", ["data.path=mosi/aligned_valid.pkl"], "not in the mmsa layout"),
         ("mctn-mmsa", ["data.path=mosi/label.csv"], "was not loaded"),
@@ -105,6 +193,7 @@ def test_ict_mmmo_is_positive_above_three_and_a_half_stars(corpora, tmp_path):
         ("mctn-youtube", ["data.path=youtube"], "Set data.folds"),
         ("mctn-youtube-cv", ["data.task=regression"], "no scores"),
         ("transmodality-mosi", ["data.folds=5"], "leak"),
+        ("mctn-search", ["data.layout=mosi-poria"], "needs a validation split"),
     ],
 )
 def test_a_mistake_is_named(corpora, tmp_path, capsys, recipe, changes, message):

@@ -13,7 +13,9 @@ def add_commands(commands: Any) -> None:
     summary = "rerun a paper's tables and figures, or one of its recipes"
     reproduce = add_command(commands, "reproduce", _reproduce, summary)
     reproduce.add_argument(
-        "paper", metavar="PAPER", help="mctn, transmodality, or a paper recipe's name or TOML file"
+        "paper",
+        metavar="PAPER",
+        help="mctn or transmodality, either with -search, or a paper recipe's name or TOML file",
     )
     reproduce.add_argument(
         "--data", type=Path, required=True, help="the corpora, or for a recipe its own file"
@@ -29,6 +31,11 @@ def add_commands(commands: Any) -> None:
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change every recipe"
     )
     reproduce.add_argument("--quick", action="store_true", help="only check that it all runs")
+    reproduce.add_argument(
+        "--diagnose",
+        action="store_true",
+        help="add to every table what choosing the epoch and seed on the test split would score",
+    )
 
     download = add_command(commands, "download", _download, "fetch the public corpora and GloVe")
     download.add_argument("corpora", nargs="*", metavar="CORPUS", help="only these (default: all)")
@@ -46,7 +53,15 @@ def _reproduce(options: argparse.Namespace) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     from mctn_training.papers.report import reproduce
 
-    report = reproduce(options.paper, options.data, options.out, seeds, options.set, options.quick)
+    report = reproduce(
+        options.paper,
+        options.data,
+        options.out,
+        seeds,
+        options.set,
+        options.quick,
+        options.diagnose,
+    )
     print(f"{report.read_text(encoding='utf-8')}\nWrote {report}")
 
 

@@ -15,6 +15,7 @@ from mctn_training.errors import TrainingError
 from mctn_training.loop import training_device
 from mctn_training.networks.sequences import Sequences
 from mctn_training.papers.experiment import MODALITIES, DataSettings
+from mctn_training.rows import Features
 
 
 class Example(NamedTuple):
@@ -88,9 +89,11 @@ def _assignments(segments: Sequence[Segment], folds: int | None) -> Iterator[lis
 def _examples(
     segments: Sequence[Segment], scales: dict[str, Standardiser], settings: DataSettings
 ) -> list[Example]:
+    scalers = scales if settings.standardise else dict.fromkeys(scales, _as_given)
+
     def utterance(segment: Segment) -> Example:
         features = {
-            letter: scales[name](segment.features[name][: settings.max_steps])
+            letter: scalers[name](segment.features[name][: settings.max_steps])
             for letter, name in MODALITIES.items()
             if name in scales and name in segment.features
         }
@@ -103,6 +106,10 @@ def _examples(
         videos = groupby(segments, key=lambda segment: segment.video)
         examples = [_conversation([utterance(turn) for turn in turns]) for _, turns in videos]
     return shortest_first(examples)
+
+
+def _as_given(sequence: Features) -> Tensor:
+    return torch.tensor(sequence, dtype=torch.float32).nan_to_num(posinf=0, neginf=0)
 
 
 def _conversation(turns: Sequence[Example]) -> Example:

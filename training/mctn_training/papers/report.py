@@ -2,66 +2,109 @@
 
 import json
 from collections.abc import Sequence
-from itertools import product
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from mctn_training.files import replacing
 from mctn_training.papers import figures
-from mctn_training.papers.results import Result
-from mctn_training.papers.runs import Runs
-from mctn_training.papers.study import read_study
-from mctn_training.papers.tables import results_table
+from mctn_training.papers.experiment import Experiment
+from mctn_training.papers.results import Result, best_test_accuracy, validation_measures
+from mctn_training.papers.runs import Run, Runs
+from mctn_training.papers.study import Section, read_study
+from mctn_training.papers.tables import results_table, search_table
 
 _QUICK = ("data.videos = 5", "optimisation.epochs = 1")
 _QUICK_WARNING = (
     "**A quick check of five videos a split, for one epoch. Its figures mean nothing.**"
 )
+_DIAGNOSIS_WARNING = (
+    "**The diagnosis columns are not results.** They choose the epoch, and then the seed, by test "
+    "accuracy, to show how much that kind of selection can add."
+)
 _FIGURES = {"tsne": figures.tsne, "robustness": figures.robustness}
+
+# A row of a table: its recipe, and each of its measures with each seed.
+Record = dict[str, Any]
 
 
 def reproduce(
-    paper: str, data: Path, out: Path, seeds: int, changes: Sequence[str] = (), quick: bool = False
+    paper: str,
+    data: Path,
+    out: Path,
+    seeds: int,
+    changes: Sequence[str] = (),
+    quick: bool = False,
+    diagnose: bool = False,
 ) -> Path:
     """Returns the Markdown report. Beside it are its figures, and every seed's scores as JSON."""
     study = read_study(paper)
     name = f"{study.name}-quick" if quick else study.name
-    plan = [
-        section.experiments([*changes, *(_QUICK if quick else ())]) for section in study.section
-    ]
-    runs = Runs(data, out, seeds)
-    everything = [experiment for experiments in plan for experiment in experiments]
-    for experiment in everything:  # So that a missing file stops the study before it has begun.
-        runs.folds(experiment)
-    # Seed by seed, so that a stopped study can be reported at once with fewer seeds.
-    for seed, experiment in tqdm(list(product(range(seeds), everything)), unit="model"):
-        runs.with_seed(experiment, seed)
+    sections = [_diagnosed(section) if diagnose else section for section in study.section]
+    plan = [(s, s.experiments(changes, _QUICK if quick else ())) for s in sections]
+    trained = _train(plan, Runs(data, out, seeds))
 
-    method = f"Test scores as mean ± standard deviation over seeds, here {seeds}."
-    parts = [f"# {study.title}", _QUICK_WARNING if quick else method]
+    method = f"Each ± is a standard deviation over seeds, here {seeds} unless a table says fewer."
+    parts = [f"# {study.title}", _QUICK_WARNING if quick else method, study.note.strip()]
     if changes:
         parts.append(f"Changed from the recipes: {', '.join(f'`{c}`' for c in changes)}.")
     records = []
-    for section, experiments in zip(study.section, plan, strict=True):
+    for section, models in zip(sections, trained, strict=True):
         parts += [f"## {section.title}", section.note.strip()]
-        models = {row.name: runs.of(e) for row, e in zip(section.rows, experiments, strict=True)}
         if section.figure:
             picture = out / f"{name}-{section.figure}.png"
             table = _FIGURES[section.figure](models, picture)
             parts += [f"![{section.title}]({picture.name})", table]
             continue
-        results = [Result.of(model) for model in models.values()]
-        parts.append(results_table(section.rows, results))
-        records += [
-            {"table": section.title, "model": model, "recipe": recipe.model_dump()}
-            | result.measures()
-            for model, recipe, result in zip(models, experiments, results, strict=True)
-        ]
+        rows = [_record(section, model, runs) for model, runs in models.items()]
+        parts += _table(section, models, rows)
+        records += rows
     if study.differences:
         parts += ["## Differences from the paper", "\n".join(f"- {d}" for d in study.differences)]
     _write(out / f"{name}.json", json.dumps(records, indent=2))
     return _write(out / f"{name}.md", "\n\n".join(filter(None, parts)))
+
+
+def _diagnosed(section: Section) -> Section:
+    plain = not (section.figure or section.watched)
+    return section.model_copy(update={"watched": "test"}) if plain else section
+
+
+def _train(plan: Sequence[tuple[Section, list[Experiment]]], runs: Runs) -> list[figures.Models]:
+    """Each section's finished runs."""
+    trained: list[figures.Models] = [{row.name: [] for row in s.rows} for s, _ in plan]
+    jobs = []
+    for (section, experiments), models in zip(plan, trained, strict=True):
+        seeds = range(min(runs.seeds, section.seeds or runs.seeds))
+        for experiment, finished in zip(experiments, models.values(), strict=True):
+            runs.folds(experiment)  # So that a missing file stops the study before it has begun.
+            jobs += [(seed, experiment, section.watched, finished) for seed in seeds]
+    # Seed by seed, so that a stopped study can be reported at once with fewer seeds.
+    for seed, experiment, watched, finished in tqdm(sorted(jobs, key=itemgetter(0)), unit="model"):
+        finished.append(runs.with_seed(experiment, seed, watched))
+    return trained
+
+
+def _record(section: Section, model: str, seeds: list[list[Run]]) -> Record:
+    recipe = seeds[0][0].experiment.model_dump()
+    record: Record = {"table": section.title, "model": model, "recipe": recipe}
+    if section.watched == "valid":
+        found = [validation_measures(run) for (run,) in seeds]
+        return record | {"split": "valid"} | {key: [m[key] for m in found] for key in found[0]}
+    if section.watched == "test":
+        record["best_test_accuracy"] = [best_test_accuracy(runs) for runs in seeds]
+    return record | Result.of(seeds).measures()
+
+
+def _table(section: Section, models: figures.Models, records: Sequence[Record]) -> list[str]:
+    if section.watched == "valid":
+        return [search_table(records)]
+    results = [Result.of(seeds) for seeds in models.values()]
+    peaks = [record.get("best_test_accuracy", ()) for record in records]
+    table = results_table(section.rows, results, peaks)
+    return [table, _DIAGNOSIS_WARNING] if section.watched else [table]
 
 
 def _write(path: Path, text: str) -> Path:

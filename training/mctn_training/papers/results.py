@@ -11,6 +11,7 @@ from scipy.stats import binomtest
 from torch import Tensor
 
 from mctn_training.metrics import Floats, f1, score_metrics
+from mctn_training.papers.networks.predictor import prediction_error
 from mctn_training.papers.runs import Run, truth
 
 # The heading, scale and decimals of each measure.
@@ -57,6 +58,22 @@ class Result:
         if self.outputs.ndim == 2:
             return self.outputs >= 0, self.truth >= 0
         return self.outputs.argmax(axis=2), self.truth
+
+
+def best_test_accuracy(runs: Sequence[Run]) -> float:
+    """What one seed would score if its epoch were chosen on the test split. Only a diagnosis."""
+    epochs = torch.cat([run.outputs_by_epoch() for run in runs], dim=1)
+    true = torch.cat([truth(run.fold.test) for run in runs])
+    return max(Result(epochs.numpy(), true.numpy()).measures()["accuracy"])
+
+
+def validation_measures(run: Run) -> dict[str, float]:
+    """The kept epoch of a run that watched its validation split, and its scores there."""
+    epochs, true = run.outputs_by_epoch(), truth(run.fold.valid)
+    errors = [float(prediction_error(outputs, true)) for outputs in epochs]
+    kept = int(np.argmin(errors))
+    accuracies = Result(epochs.numpy(), true.numpy()).measures()["accuracy"]
+    return {"error": errors[kept], "accuracy": accuracies[kept], "epoch": kept + 1}
 
 
 def sign_test(first: Result, second: Result) -> float:

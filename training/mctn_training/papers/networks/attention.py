@@ -19,8 +19,9 @@ def _layers(
     kind: type[nn.TransformerEncoderLayer] | type[nn.TransformerDecoderLayer],
     settings: ModelSettings,
 ) -> nn.ModuleList:
+    hidden = settings.expansion * settings.width
     return nn.ModuleList(
-        kind(settings.width, settings.heads, 2 * settings.width, dropout=0, batch_first=True)
+        kind(settings.width, settings.heads, hidden, settings.layer_dropout, batch_first=True)
         for _ in range(settings.layers)
     )
 
