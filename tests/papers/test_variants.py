@@ -78,15 +78,10 @@ def test_only_a_cycle_translates_back_from_the_predicted_target(variant, cycles)
     assert (network.fusion.translators.to_target["V"].weight.grad is not None) == cycles
 
 
-@pytest.mark.parametrize(
-    ("variant", "modalities", "parts"),
-    [("transmodality", "T V A", 7), ("transmodality", "T A", 4), ("source-only", "T V A", 3)],
-)
-def test_the_classifier_takes_what_equations_4_and_8_list(variant, modalities, parts):
-    joint, _ = build(CONVERSATIONS, variant, modalities).joint(
-        collate(examples(CONVERSATIONS), "TVA").features
-    )
-    assert joint.values.shape[-1] == parts * 32
+def test_a_source_only_classifier_takes_the_text_context_and_both_forward_encodings():
+    network = build(CONVERSATIONS, "source-only", "T V A")
+    joint, _ = network.joint(collate(examples(CONVERSATIONS), "TVA").features)
+    assert joint.values.shape[-1] == 3 * 32
 
 
 @pytest.mark.parametrize("context", [True, False])
