@@ -47,6 +47,16 @@ def test_a_whole_paper_is_reported(corpora, tmp_path, paper, changes, pictures):
     assert len(list(tmp_path.glob("*.png"))) == pictures
 
 
+def test_each_table_names_its_recipes_and_its_seeds(corpora, tmp_path):
+    assert reproduce("mctn-search", corpora, tmp_path, options=("--quick", "--seeds", "2")) == 0
+    report = (tmp_path / "mctn-search-quick.md").read_text(encoding="utf-8")
+    first, second = (line for line in report.splitlines() if line.startswith("Rows start from"))
+    assert "`mctn-mosi`, `mctn-mosi-authors`, with `model.dropout=0.4`" in first
+    assert first.endswith("Seeds: 1.") and second.endswith("Seeds: 2.")
+    records = json.loads((tmp_path / "mctn-search-quick.json").read_text())
+    assert [len(record["error"]) for record in (records[0], records[-1])] == [1, 2]
+
+
 def test_a_recipe_learns_from_a_researchers_own_file(corpora, tmp_path):
     shutil.copy(corpora / "mosi/aligned_valid.pkl", tmp_path / "mine.pkl")
     glove = f"data.glove={corpora / 'glove/glove.840B.300d.txt'}"

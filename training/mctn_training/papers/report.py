@@ -1,7 +1,7 @@
 """`mctn reproduce`: train what a study still lacks, then write its tables and figures."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from mctn_training.papers.study import Section, read_study
 from mctn_training.papers.tables import results_table, search_table
 
 _QUICK = ("data.videos = 5", "optimisation.epochs = 1")
+_METHOD = "Each ± is a standard deviation over seeds."
 _QUICK_WARNING = (
     "**A quick check of five videos a split, for one epoch. Its figures mean nothing.**"
 )
@@ -46,13 +47,12 @@ def reproduce(
     plan = [(s, s.experiments(changes, _QUICK if quick else ())) for s in sections]
     trained = _train(plan, Runs(data, out, seeds))
 
-    method = f"Each ± is a standard deviation over seeds, here {seeds} unless a table says fewer."
-    parts = [f"# {study.title}", _QUICK_WARNING if quick else method, study.note.strip()]
+    parts = [f"# {study.title}", _QUICK_WARNING if quick else _METHOD, study.note.strip()]
     if changes:
-        parts.append(f"Changed from the recipes: {', '.join(f'`{c}`' for c in changes)}.")
+        parts.append(f"Changed from the recipes: {_as_code(changes)}.")
     records = []
     for section, models in zip(sections, trained, strict=True):
-        parts += [f"## {section.title}", section.note.strip()]
+        parts += [f"## {section.title}", section.note.strip(), _origin(section, seeds)]
         if section.figure:
             picture = out / f"{name}-{section.figure}.png"
             table = _FIGURES[section.figure](models, picture)
@@ -77,7 +77,7 @@ def _train(plan: Sequence[tuple[Section, list[Experiment]]], runs: Runs) -> list
     trained: list[figures.Models] = [{row.name: [] for row in s.rows} for s, _ in plan]
     jobs = []
     for (section, experiments), models in zip(plan, trained, strict=True):
-        seeds = range(min(runs.seeds, section.seeds or runs.seeds))
+        seeds = range(section.seeds_within(runs.seeds))
         for experiment, finished in zip(experiments, models.values(), strict=True):
             runs.folds(experiment)  # So that a missing file stops the study before it has begun.
             jobs += [(seed, experiment, section.watched, finished) for seed in seeds]
@@ -85,6 +85,17 @@ def _train(plan: Sequence[tuple[Section, list[Experiment]]], runs: Runs) -> list
     for seed, experiment, watched, finished in tqdm(sorted(jobs, key=itemgetter(0)), unit="model"):
         finished.append(runs.with_seed(experiment, seed, watched))
     return trained
+
+
+def _origin(section: Section, seeds: int) -> str:
+    """The recipes and the number of seeds that made a table."""
+    recipes = dict.fromkeys(row.recipe or section.recipe for row in section.rows)
+    shared = f", with {_as_code(section.set)}" if section.set else ""
+    return f"Rows start from {_as_code(recipes)}{shared}. Seeds: {section.seeds_within(seeds)}."
+
+
+def _as_code(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def _record(section: Section, model: str, seeds: list[list[Run]]) -> Record:

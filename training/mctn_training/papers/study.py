@@ -40,6 +40,9 @@ class Section(Settings):
     seeds: PositiveInt | None = None
     rows: list[Entry]
 
+    def seeds_within(self, asked: int) -> int:
+        return min(asked, self.seeds or asked)
+
     def experiments(self, changes: Sequence[str], limits: Sequence[str] = ()) -> list[Experiment]:
         """One for each row. Only `limits` override a row's own changes, which it compares."""
         experiments = []
