@@ -103,7 +103,9 @@ def _locate(name_or_dir: str | os.PathLike[str]) -> Path:
         return path
     names = ", ".join(shipped_names())
     raise BundleError(
-        "unknown_model", f"{path} is not a shipped model ({names}) or a folder with a {MANIFEST}."
+        "unknown_model",
+        f"{path} is not a shipped model ({names}) or a folder with a {MANIFEST}, "
+        "which `mctn export` makes from a training run.",
     )
 
 

@@ -108,8 +108,8 @@ def _evaluate(options: argparse.Namespace) -> None:
     counts = [[f"true {truth}", *said.values()] for truth, said in found.confusion.items()]
     _print_table([["", *(f"said {label}" for label in found.confusion)], *counts])
     if found.worst:
-        # As JSON, a text keeps to one line and cannot send the terminal a command.
-        errors = [[e["truth"], e["label"], json.dumps(e["text"])] for e in found.worst]
+        # Quoted, a text keeps to one line and cannot send the terminal a command.
+        errors = [[e["truth"], e["label"], repr(e["text"])] for e in found.worst]
         print()
         _print_table([["true", "said", "the worst errors"], *errors])
 
