@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from mctn.cli import main
-from mctn_training.corpora import PUBLIC, read_corpus
+from mctn_training.corpora import PUBLIC, model_labelled, read_corpus
 from mctn_training.corpora.own import read_labelled
 from mctn_training.errors import TrainingError
+from mctn_training.rows import Row
 
 
 @pytest.fixture
@@ -98,3 +99,12 @@ def test_each_public_corpus_has_all_classes_in_training_and_validation(data, nam
 
     found = {(row.split, label) for row in read_corpus(name, data) for label in classes(row)}
     assert found >= {(split, label) for split in ("train", "valid") for label in range(3)}
+
+
+def test_relabelled_sentences_come_from_training_rows_alone(monkeypatch):
+    scores = {"It broke.": -2.0, "I love it.": 3.0, "Held out.": 0.0}
+    by_hash = {model_labelled.text_hash(text): score for text, score in scores.items()}
+    monkeypatch.setattr(model_labelled, "_packaged_scores", lambda: by_hash)
+    rows = [Row("It came today . It broke ."), Row("I LOVE IT"), Row("I love it!")]
+    found = model_labelled.relabelled([*rows, Row("Held out.", "test")])
+    assert [(row.text, row.score) for row in found] == [("It broke.", -2), ("I LOVE IT", 3)]

@@ -43,11 +43,15 @@ _READERS: dict[str, Callable[[Path], Iterable[Row]]] = {
     "formulas": lambda _: written.written("formulas"),
     "composed": lambda data: composed.composed(_rows(data, *composed.SOURCES)),
     "subtitles": model_labelled.subtitles,
+    "relabelled": lambda data: model_labelled.relabelled(_rows(data, *model_labelled.RELABELLED)),
     "service-targets": model_labelled.service_targets,
     "support": lambda _: written.written("conversation/agents", "conversation/chats"),
     "messages": lambda _: written.written("conversation/messages"),
+    "procedures": lambda _: written.written("conversation/procedures"),
     "plain": lambda _: written.written("conversation/plain"),
-    "joined": lambda data: joined.joined([_rows(data, "support", "messages"), _rows(data, "talk")]),
+    "joined": lambda data: joined.joined(
+        [_rows(data, "support", "messages", "procedures"), _rows(data, "talk")]
+    ),
     "forms": lambda _: written.written("conversation/forms"),
     "answers": lambda data: answers.answers(_rows(data, "talk", "support")),
     "constructed": lambda data: constructed.constructed(_rows(data, *model_labelled.GROUPS)),

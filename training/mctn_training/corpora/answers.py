@@ -36,11 +36,12 @@ def _from_talk(talk: Sequence[Row], questions: list[str], rng: random.Random) ->
     """A question of fact leaves yes and no neutral. A remark keeps its score after any question."""
     plain = [row.text for row in talk if row.score == 0 and row.text.endswith("?")]
     plain = [text for text in plain if len(text.split()) <= 20]
+    loaded = [row.text for row in talk if row.score and row.text.endswith("?")]
     of_fact = [text for text in plain if not {"like", "good", "enjoy"} & {*text[:-1].split()}]
     for question in rng.sample(of_fact, min(1200, len(of_fact))):
         yield Row(rng.choice(_YES + _NO), score=0, question=question, parts=(question,))
     for row in talk:
         words = row.text.lower().split()
         if 2 <= len(words) <= ANSWER_WORDS and words[0].strip(".,!") not in _WORDS_THAT_ANSWER:
-            question = rng.choice(rng.choice([plain, questions]))
+            question = rng.choice(rng.choice([plain, loaded or plain, questions]))
             yield Row(row.text, score=row.score, question=question, parts=(row.text,))

@@ -6,7 +6,7 @@ The packaged labels are kept by the hash of their text, which cannot be distribu
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -19,9 +19,11 @@ GROUPS = {
     "reviews": ("app", "course", "health", "local", "product", "travel", "work"),
 }
 TARGET_CORPORA = ("semeval", "mams", "oats", "dmaste")
+RELABELLED = ("dmaste", "cebab", "dynasent", "tweets", "goemotions", "sst", "ccpe")
 
 _LABELS = Path(__file__).parent.parent / "labels"
 _TOKENISERS_SPACE = re.compile(r" (?=[.,!?;:)%]|n't\b|' ?(?:s|t|m|d|re|ve|ll)\b)|(?<=[($]) ")
+_SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
 _SPLIT_APOSTROPHE = re.compile(r"(?<= ') (?=(?:s|t|m|d|re|ve|ll)\b)")
 
 
@@ -60,6 +62,15 @@ def subtitles(data: Path) -> Iterator[Row]:
     for record in records(data / "labelled/xed.csv"):
         if (score := scores.get(text_hash(record["text"]))) is not None:
             yield _closed_up(Row(record["text"], hold_out(record["text"], 0.05), score=score))
+
+
+def relabelled(rows: Iterable[Row]) -> Iterator[Row]:
+    """The sentences in other corpora's training rows that have a model label, each once."""
+    scores = dict(_packaged_scores())
+    for row in rows:
+        for text in (row.text, *_SENTENCE_END.split(row.text)) if row.split == "train" else ():
+            if (score := scores.pop(text_hash(text), None)) is not None:
+                yield _closed_up(Row(text, score=score))
 
 
 def targets(name: str, data: Path) -> Iterator[Row]:
