@@ -32,8 +32,7 @@ def run(name, seed, translating, data, runs):
     changes += ["reason_rows = 0"]
     folder = runs / f"{name}-{seed}-{'with' if translating else 'without'}"
     if not (folder / RUN_MODEL).exists():
-        first = [f"first.{change}" for change in changes + ([] if translating else WITHOUT)]
-        train(read_recipe(name, first).first, data, folder)
+        train(read_recipe(name, changes + ([] if translating else WITHOUT)), data, folder)
     return Artefact.open(folder).scores
 
 
@@ -50,7 +49,7 @@ def main():
         ]
         for title, figure in FIGURES.items():
             values = [(on[figure], off[figure], on[figure] - off[figure]) for on, off in pairs]
-            cells = [f"{mean(v):.3f} ± {stdev(v):.3f}" for v in zip(*values, strict=True)]
+            cells = [f"{mean(v):z.3f} ± {stdev(v):.3f}" for v in zip(*values, strict=True)]
             body.append([f"{name} ({seeds} seeds)", title, *cells])
     write_section(PAGE, "translation", table(["", "On", "With", "Without", "Difference"], body))
 

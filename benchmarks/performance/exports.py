@@ -1,4 +1,7 @@
-"""The peers' ONNX graphs, made as their users would make them, and kept for the next run."""
+"""The graphs that mctn is timed against, kept for the next run.
+
+The peers' are made as their users would make them.
+"""
 
 import shutil
 import warnings
@@ -23,12 +26,31 @@ def distilbert_export(bench):
     return _cached(bench.options.out / "distilbert-int8", _export_distilbert)
 
 
+def without_exits(bench):
+    """A bundle of `base` that takes every sentence through all of its layers."""
+    name = f"all-layers-{bench.model(bench.options.base).version}"
+    return _cached(bench.options.out / name, partial(_export_without_exits, bench))
+
+
 def _cached(folder, export):
     if not folder.exists():
         with replacing(folder) as unfinished, warnings.catch_warnings(action="ignore"):
             unfinished.mkdir()
             export(unfinished)
     return folder
+
+
+def _export_without_exits(bench, folder):
+    from mctn_training.artefact import Artefact
+    from mctn_training.export import export
+
+    artefact = Artefact.open(bench.options.base)
+    if (limits := artefact.weights.get("exits.limits")) is not None:
+        limits.fill_(-np.inf)
+    run = bench.scratch / "all-layers"
+    artefact.write(run)
+    artefact.seal(run)
+    export(run, folder)
 
 
 def _export_fast(bench, folder):

@@ -12,6 +12,7 @@ import xlsxwriter
 
 from performance.bench import in_lists, seconds
 from performance.contenders import ours
+from performance.exports import without_exits
 from performance.figures import Figure
 from performance.loads import post
 from performance.volume_rows import run_predict
@@ -23,22 +24,24 @@ _TIMED_TURNS = 100
 
 def details(bench):
     """One text of many sentences, so that growth shows what joining its pieces costs too."""
-    model = bench.model(bench.options.base)
+    base, deep = bench.model(bench.options.base), bench.model(without_exits(bench))
 
-    def milliseconds(sentences, include):
+    def milliseconds(model, sentences, include):
         texts = [" ".join(part) for part in in_lists(bench.conversation[:_SENTENCES], sentences)]
         with bench.on_server_core():
             taken = seconds(lambda: [model.predict(text, include=include) for text in texts])
         return 1000 * taken / len(texts)
 
-    for detail in model.details:
-        whole, plain, tenth = bench.interleave(
-            partial(milliseconds, _SENTENCES, [detail]),
-            partial(milliseconds, _SENTENCES, []),
-            partial(milliseconds, _SENTENCES // 10, [detail]),
+    for detail in base.details:
+        whole, plain, all_layers, tenth = bench.interleave(
+            partial(milliseconds, base, _SENTENCES, [detail]),
+            partial(milliseconds, base, _SENTENCES, []),
+            partial(milliseconds, deep, _SENTENCES, []),
+            partial(milliseconds, base, _SENTENCES // 10, [detail]),
         )
         measure = f"`base` with {detail}, on a text of {_SENTENCES:,} sentences"
         yield Figure(measure, "ms", whole, "without them", plain)
+        yield Figure(measure, "ms", whole, "without them, through every layer", all_layers)
         yield Figure(measure, "ms", whole, "a tenth of it", tenth)
 
 

@@ -1,4 +1,5 @@
 import shutil
+from copy import copy
 
 import numpy as np
 import onnx
@@ -9,7 +10,8 @@ from safetensors.numpy import load_file
 import mctn
 from mctn_training.artefact import Artefact
 from mctn_training.errors import TrainingError
-from mctn_training.export import export, export_adapter, graphs
+from mctn_training.export import export, export_adapter
+from mctn_training.export.parts import Parts
 from mctn_training.train import train
 from mctn_training.weights import dequantise, quantise
 
@@ -44,8 +46,14 @@ def test_text_and_its_own_vectors_agree(tiny_bundle, tiny_vectors, sentence):
 
 
 def test_a_graph_that_disagrees_with_torch_is_not_written(tiny_run, tmp_path, monkeypatch):
-    gru = graphs._gru
-    monkeypatch.setattr(graphs, "_gru", lambda g, n, x, _, d: gru(g, n, x, "", d))  # No lengths.
+    gru = Parts.gru
+
+    def without_lengths(parts, *arguments, **options):
+        parts = copy(parts)
+        parts.lengths = ""
+        return gru(parts, *arguments, **options)
+
+    monkeypatch.setattr(Parts, "gru", without_lengths)
     with pytest.raises(TrainingError, match="differs from torch"):
         export(tiny_run, tmp_path / "bundle")
     assert not list(tmp_path.iterdir())

@@ -35,7 +35,7 @@ def _answered(texts: Sequence[str], scorer: Scorer, collate: Collator) -> list[R
         )
     ]
     if scorer.tagger:
-        for row, tags in zip(rows, scorer.tagger(states.layers[-1]).cpu().numpy(), strict=True):
+        for row, tags in zip(rows, scorer.tag(states).cpu().numpy(), strict=True):
             targets = find_targets(row.text, words_of(collate.encoding(row.text)), tags)
             row.marks = tuple(
                 Mark(t.offset, t.offset + t.length, CLASSES[t.label]) for t in targets

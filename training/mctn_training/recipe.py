@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -42,8 +43,15 @@ class TransformerSettings(Settings):
     adapter_layers: int = 0
     adapter_rank: PositiveInt = 16
     train_tokens: bool = False
-    exit_layer: PositiveInt | None = None
+    # After how many layers a sentence may leave. With 0, it may leave before the first.
+    exit_layers: tuple[NonNegativeInt, ...] = ()
     dropout: float = 0.0
+
+    @model_validator(mode="after")
+    def _exits_in_order(self) -> Self:
+        if any(lower >= upper for lower, upper in pairwise([*self.exit_layers, self.layers])):
+            raise ValueError("exit_layers must rise, and stay below layers")
+        return self
 
 
 class NetworkSettings(Settings):
@@ -56,6 +64,8 @@ class NetworkSettings(Settings):
     multilingual: bool = False
     class_head: bool = False
     targets: bool = False
+    # The layers that a spotter reads, to help with targets. With none, there is no spotter.
+    spotter_layers: tuple[NonNegativeInt, ...] = ()
     transformer: TransformerSettings | None = None
     word_width: PositiveInt = 256
     width: PositiveInt = 64
@@ -68,8 +78,11 @@ class NetworkSettings(Settings):
             raise ValueError("words-2 is a profile for GloVe, and written-1 for a transformer")
         if self.targets and self.profile != "written-1":
             raise ValueError("targets need a transformer, with the profile written-1")
-        if self.transformer and self.transformer.exit_layer and not self.class_head:
-            raise ValueError("an exit_layer needs the class_head")
+        if self.transformer and self.transformer.exit_layers and not self.class_head:
+            raise ValueError("exit_layers need the class_head")
+        layers = self.transformer.layers if self.transformer and self.targets else -1
+        if any(layer > layers for layer in self.spotter_layers):
+            raise ValueError("spotter_layers need targets, and a transformer with those layers")
         return self
 
 

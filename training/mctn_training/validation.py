@@ -1,4 +1,4 @@
-"""What the validation rows decide: the best epoch, the calibration and the early exit's limit."""
+"""What the validation rows decide: the best epoch, the calibration and the early exits' limits."""
 
 from collections.abc import Sequence
 from statistics import mean
@@ -12,14 +12,15 @@ from mctn_training.batches import Collator, by_length
 from mctn_training.calibration import calibrate
 from mctn_training.metrics import correlation
 from mctn_training.mixture import Mixture
-from mctn_training.networks.early_exit import EarlyExit
+from mctn_training.networks.early_exit import EarlyExits
 from mctn_training.networks.mctn import Scorer
 from mctn_training.recipe import Recipe
 
-# What the early exit may cost, in mean correlation.
-_EXIT_COST = 0.003
+# What the early exits may cost, in mean correlation.
+_EXIT_COST = 0.004
 # With fewer rows than this, that cost cannot be measured, so no sentence leaves early.
 _ROWS_FOR_AN_EXIT = 1000
+_GAPS_PER_LAYER = torch.logspace(-3, -1, 81).tolist()
 
 _Outputs = dict[str, Tensor]
 
@@ -41,10 +42,10 @@ class Validation:
         return self._correlations(self._outputs())["mean"]
 
     def settle(self, start: Calibration) -> tuple[Calibration, dict[str, float]]:
-        """Set the scorer's exit limit, and give its calibration and its `figures`."""
+        """Set the scorer's exit limits, and give its calibration and its `figures`."""
         outputs = self._outputs()
-        if self._scorer.exit:
-            self._limit_exit(self._scorer.exit, outputs)
+        if self._scorer.exits:
+            self._limit_exits(self._scorer.exits, outputs)
         served = self._as_served(outputs)
         calibration = (
             calibrate(self._pooled(served), self._classes, start) if self._classes else start
@@ -69,23 +70,25 @@ class Validation:
         return torch.cat([served[name] for name in self._calibrating])
 
     def _as_served(self, outputs: _Outputs) -> _Outputs:
-        early = self._scorer.exit
-        if not early:
+        exits = self._scorer.exits
+        if not exits:
             return outputs
-        return {name: early.prevail(rows[:, 2:], rows[:, :2]) for name, rows in outputs.items()}
+        return {
+            name: exits.prevail(rows[:, 2:].unflatten(1, (-1, 3)), rows[:, :2])
+            for name, rows in outputs.items()
+        }
 
-    def _limit_exit(self, early: EarlyExit, outputs: _Outputs) -> None:
+    def _limit_exits(self, exits: EarlyExits, outputs: _Outputs) -> None:
         """To the most doubt at which sentences can leave early for no more than `_EXIT_COST`."""
-        affordable = -torch.inf
+        affordable = 0.0
         if sum(map(len, outputs.values())) >= _ROWS_FOR_AN_EXIT:
             least = self._correlations(outputs)["mean"] - _EXIT_COST
-            doubts = torch.cat([*outputs.values()])[:, -1]
-            for limit in doubts.quantile(torch.linspace(0.02, 0.9, 45)).tolist():
-                early.limit.fill_(limit)
+            for gap in _GAPS_PER_LAYER:
+                exits.allow(gap)
                 if self._correlations(self._as_served(outputs))["mean"] < least:
                     break
-                affordable = limit
-        early.limit.fill_(affordable)
+                affordable = gap
+        exits.allow(affordable)
 
     def _correlations(self, outputs: _Outputs) -> dict[str, float]:
         found = {
@@ -105,12 +108,12 @@ class Validation:
 
 @torch.no_grad()
 def judge(scorer: Scorer, collate: Collator, ids: Sequence[list[int]]) -> Tensor:
-    """Each row's score and neutrality, and then the three outputs of any early exit."""
-    result = torch.zeros(len(ids), 5 if scorer.exit else 2)
+    """Each row's score and neutrality, and then the three outputs of each early exit."""
+    result = torch.zeros(len(ids), 2 + 3 * (len(scorer.exits.after) if scorer.exits else 0))
     for batch in by_length(ids, 64):
         states = scorer.states(collate.pad([ids[index] for index in batch]))
         parts = [scorer.judge(states)]
-        if scorer.exit:
-            parts.append(scorer.exit(states))
+        if scorer.exits:
+            parts.append(scorer.exits(states).flatten(1))
         result[batch] = torch.cat(parts, dim=1).cpu()
     return result

@@ -14,7 +14,12 @@ from mctn_training.weights import SCALE
 
 _STORED_TYPES = {"I8": TensorProto.INT8, "F32": TensorProto.FLOAT}
 _CONTRIB = "com.microsoft"
-_CONTRIB_OPERATORS = ("DynamicQuantizeMatMul", "MultiHeadAttention", "SkipLayerNormalization")
+_CONTRIB_OPERATORS = (
+    "Attention",
+    "DynamicQuantizeMatMul",
+    "MultiHeadAttention",
+    "SkipLayerNormalization",
+)
 
 Branch = Callable[[], Sequence[str]]
 

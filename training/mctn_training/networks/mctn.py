@@ -7,11 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from mctn.text.details import TAGS
-from mctn_training.networks.early_exit import EarlyExit
+from mctn_training.networks.early_exit import EarlyExits
 from mctn_training.networks.explainer import Explainer
 from mctn_training.networks.recurrent import Encoder, Head
 from mctn_training.networks.sequences import Sequences, States
 from mctn_training.networks.sources import TransformerSource, Weights, WordSource, under
+from mctn_training.networks.spotter import Spotter
 from mctn_training.networks.translation import Decoder, translation_error
 from mctn_training.recipe import NetworkSettings
 
@@ -33,11 +34,17 @@ class Scorer(nn.Module):
             settings.width, settings.head_width, settings.dropout, outputs=1 + settings.class_head
         )
         self.tagger: nn.Linear | None = None
-        self.exit: EarlyExit | None = None
+        self.spotter: Spotter | None = None
+        self.spotter_layers = settings.spotter_layers
+        self.exits: EarlyExits | None = None
         if isinstance(self.source, TransformerSource) and settings.transformer:
-            width, layer = self.source.transformer.width, settings.transformer.exit_layer
-            self.tagger = nn.Linear(width, TAGS) if settings.targets else None
-            self.exit = EarlyExit(layer, width, settings.width) if layer else None
+            width = self.source.transformer.width
+            if settings.targets:
+                self.tagger = nn.Linear(width, TAGS)
+            if self.spotter_layers:
+                self.spotter = Spotter(width * len(self.spotter_layers), 2 * settings.width)
+            if settings.transformer.exit_layers:
+                self.exits = EarlyExits(settings.transformer, width, settings.width)
         self.explainer: Explainer | None = None
         if (hidden := weights.get("explainer.hidden.weight")) is not None:
             self.explainer = Explainer(hidden.shape[1], hidden.shape[0]).requires_grad_(False)
@@ -53,11 +60,20 @@ class Scorer(nn.Module):
         outputs: Tensor = self.head(states.second)
         return outputs if self.class_head else torch.stack([outputs, torch.zeros_like(outputs)], 1)
 
+    def tag(self, states: States) -> Tensor:
+        """Rows x steps x tags: the logits that mark targets."""
+        assert self.tagger
+        logits: Tensor = self.tagger(states.layers[-1])
+        if self.spotter:
+            layers = torch.cat([states.layers[layer] for layer in self.spotter_layers], dim=-1)
+            logits = logits + self.spotter(states.source.holding(layers))
+        return logits
+
     def forward(self, inputs: Sequences) -> Tensor:
         """The score and the neutrality that are served."""
         states = self.states(inputs)
         outputs = self.judge(states)
-        return self.exit.prevail(self.exit(states), outputs) if self.exit else outputs
+        return self.exits.prevail(self.exits(states), outputs) if self.exits else outputs
 
 
 class Translators(nn.Module):

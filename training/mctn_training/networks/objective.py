@@ -47,24 +47,28 @@ class Objective(nn.Module):
         states = scorer.states(batch.text)
         outputs = scorer.judge(states)
         losses = self._sentence_losses(outputs, batch)
-        losses["twins"] = _gap(*outputs[batch.twins.T]).sum() / len(outputs)
         if scorer.tagger:
-            tags = scorer.tagger(states.layers[-1]).mT
+            tags = scorer.tag(states).mT
             surprise = functional.cross_entropy(
                 tags, batch.tags, ignore_index=NO_TAG, reduction="sum"
             )
             losses["tags"] = surprise / len(outputs)
-        if scorer.exit:
-            early = scorer.exit(states)
-            losses["exit"] = torch.stack(
-                [*self._sentence_losses(early[:, :2], batch).values()]
-            ).sum()
-            # Doubt is the logarithm of the gap to be expected, fitted by Poisson's likelihood.
-            gap = _gap(early[:, :2], outputs).detach()
-            losses["doubt"] = functional.poisson_nll_loss(early[:, 2], gap)
+        if scorer.exits:
+            losses |= self._exit_losses(scorer.exits(states), outputs.detach(), batch)
         if self.translators:
             losses |= self.translators(scorer.first, states[:3], batch.features)
         return losses
+
+    def _exit_losses(self, early: Tensor, late: Tensor, batch: Batch) -> dict[str, Tensor]:
+        """Means over the exits, which learn from the last layer as well as from the rows."""
+        judgements = early[..., :2].unbind(dim=1)
+        own = [loss for one in judgements for loss in self._sentence_losses(one, batch).values()]
+        gaps = torch.stack([_gap(one, late) for one in judgements], dim=1)
+        return {
+            "exit": torch.stack(own).sum() / len(judgements) + gaps.mean(),
+            # Doubt is the logarithm of the gap to be expected, fitted by Poisson's likelihood.
+            "doubt": functional.poisson_nll_loss(early[..., 2], gaps.detach()),
+        }
 
     def _sentence_losses(self, outputs: Tensor, batch: Batch) -> dict[str, Tensor]:
         scores, neutrality = outputs.unbind(dim=1)
@@ -78,6 +82,7 @@ class Objective(nn.Module):
             "score": (weights * _distance(scores, batch.score)).mean(),
             "label": (weights * surprise).mean(),
             "teacher": taught.mean(),
+            "twins": _gap(*outputs[batch.twins.T]).sum() / len(outputs),
         }
 
     def _classes(self, outputs: Tensor, corpus: Tensor) -> Tensor:
