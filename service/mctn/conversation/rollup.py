@@ -15,11 +15,11 @@ class Constants(NamedTuple):
     # A sentence weighs 1, plus this times the square of its score.
     feeling: float = 1.0
     # People are polite by default, so the feeling in a complaint counts this many times.
-    complaint: float = 1.5
+    complaint: float = 2.0
     # The last sentence weighs this many times as much as the first.
-    ending: float = 2.0
+    ending: float = 3.0
     # The least that a call weighs. Neutral makes up the rest, so one remark is not a verdict.
-    least: float = 24.0
+    least: float = 32.0
 
 
 _FITTED = Constants()
