@@ -74,7 +74,7 @@ class Validation:
         if not exits:
             return outputs
         return {
-            name: exits.prevail(rows[:, 2:].unflatten(1, (-1, 3)), rows[:, :2])
+            name: exits.prevail(torch.unflatten(rows[:, 2:], 1, (-1, 3)), rows[:, :2])
             for name, rows in outputs.items()
         }
 
