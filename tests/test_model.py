@@ -71,6 +71,7 @@ def test_every_part_of_a_long_text_counts(model, at):
     angry = model.predict(text("This is a disgrace, I hate it and I am furious. "))
     glad = model.predict(text("This is wonderful, I love it and I am delighted. "))
     plain = model.predict(text(""))
+    assert angry.score < -0.2
     assert angry.score + 0.1 < plain.score < glad.score - 0.1
 
 
